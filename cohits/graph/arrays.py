@@ -1,0 +1,57 @@
+"""Array types, and small steps on sparse rows that the graph and the methods share."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+Sparse = sparse.csr_array
+
+
+def find(sorted_ids: Sequence[str], wanted: Iterable[str]) -> Ints:
+    """The position of each wanted id, or -1. Bisection spares a short-lived process from building a dict."""
+    size = len(sorted_ids)
+    return np.fromiter(
+        (at if (at := bisect_left(sorted_ids, one)) < size and sorted_ids[at] == one else -1 for one in wanted),
+        np.int32,
+    )
+
+
+def offsets(lengths: Ints) -> Ints:
+    """The index pointer of rows with these lengths."""
+    indptr = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=indptr[1:])
+    return indptr
+
+
+def owners(indptr: Ints) -> Ints:
+    """The row of each entry."""
+    return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
+
+
+def take_rows(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The index pointer of some rows, and where their entries are."""
+    starts = indptr[rows]
+    lengths = indptr[rows + 1] - starts
+    taken = offsets(lengths)
+    return taken, np.arange(taken[-1]) + np.repeat(starts - taken[:-1], lengths)
+
+
+def csr(data: NDArray[Any], indices: Ints, indptr: Ints, columns: int) -> Sparse:
+    """A matrix over these arrays. A 64-bit pointer would make scipy widen, and so copy, the indices."""
+    if indptr[-1] < 2**31:
+        indptr = indptr.astype(np.int32, copy=False)
+    return Sparse((data, indices, indptr), shape=(len(indptr) - 1, columns))
+
+
+def rows_sum_to_one(matrix: Sparse) -> Sparse:
+    """An empty row stays empty."""
+    rows = owners(matrix.indptr)
+    sums = np.bincount(rows, matrix.data, matrix.shape[0])
+    return csr(matrix.data / sums[rows], matrix.indices, matrix.indptr, matrix.shape[1])

@@ -1,0 +1,1 @@
+"""Files and frames become checked articles and views; text becomes terms."""

@@ -1,0 +1,45 @@
+"""Keys that let the many spellings of a URL find one article."""
+
+import re
+import unicodedata
+from urllib.parse import parse_qsl, quote, unquote, urlencode
+
+_PARTS = re.compile(r"(?:(?:https?:)?//[^/?#]*)?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
+_TRACKING = re.compile(
+    r"(utm|mtm|pk|mc|hsa|_hs|_ga|_gl|gad)(_.*)?|.*clid|[gw]braid|igshid|mkt_tok|_hs(enc|mi)|srsltid"
+    r"|ref|ref_src|referrer|source|from|cmpid|share|amp|replytocom|fb_.*|page|paged|cpage",
+    re.IGNORECASE,
+)
+_PAGE = re.compile(r"(?<=[^/])/(?:(?:page/|comment-page-)?\d{1,2}|amp)$")
+_POST = re.compile(r"[?&]p=(\d+)(?:&|$)")
+
+
+def is_url(article_id: str) -> bool:
+    return article_id[:8].lower().startswith(("/", "http://", "https://"))
+
+
+def url_key(url: str) -> str:
+    """The path and the meaningful parameters, without host, tracking, percent-encoding or trailing slash."""
+    parts = _PARTS.match(url.strip())
+    assert parts is not None  # every group is optional
+    # Bytes that are not UTF-8, such as Shift_JIS slugs, must stay distinct.
+    path = unicodedata.normalize("NFC", unquote(parts[1], errors="surrogateescape"))
+    path = re.sub("[%?#\x00-\x1f\udc80-\udcff]", lambda odd: quote(odd[0], errors="surrogateescape"), path)
+    path = re.sub(r"/index\.(html?|php)$", "", "/" + path.strip("/")).rstrip("/") or "/"
+    pairs = parse_qsl(parts[2] or "", errors="surrogateescape")
+    query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])), errors="surrogateescape")
+    return f"{path}?{query}" if query else path
+
+
+def post_id(key: str) -> str | None:
+    """The id in a WordPress short link, /?p=ID."""
+    match = _POST.search(key)
+    return match[1] if match else None
+
+
+def candidates(key: str) -> list[str]:
+    """The keys that a viewed URL may stand for, from the most exact to the most general."""
+    path = key.partition("?")[0]
+    if (post := post_id(key)) and path == "/":
+        return list(dict.fromkeys([key, f"/?p={post}"]))
+    return list(dict.fromkeys([key, path, _PAGE.sub("", path)]))

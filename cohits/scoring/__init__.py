@@ -1,0 +1,1 @@
+"""Methods that rank articles. Arrays in, arrays out: no I/O and no store."""

@@ -1,0 +1,54 @@
+"""Lists that are the same for everyone."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from cohits.errors import InputError
+from cohits.graph.arrays import Floats, Ints, Mask
+from cohits.graph.histories import Histories
+from cohits.graph.hops import Hops
+from cohits.graph.model import Graph
+from cohits.scoring.method import Reason, Scorer
+from cohits.times import HOUR
+
+
+@dataclass(frozen=True)
+class Popular:
+    """The articles with the most readers."""
+
+    def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
+        return _SameForAll(graph, graph.activity.article_degrees.astype(np.float64), "popular")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trending:
+    """Readers again, each fading with the age of their view. In a log without times this is `popular`."""
+
+    half_life_hours: float = 3.0
+
+    def __post_init__(self) -> None:
+        if not self.half_life_hours > 0:
+            raise InputError(f"half_life_hours must be above 0, not {self.half_life_hours}")
+
+    def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
+        if not graph.timed:
+            return Popular().fit(graph)
+        weights = np.exp2((graph.first - graph.activity.newest) / (self.half_life_hours * HOUR))
+        # The trace of all-time readers orders the articles whose views have faded to nothing.
+        return _SameForAll(graph, np.bincount(graph.articles, weights + 1e-12, graph.shape[1]), "trending")
+
+
+class _SameForAll(Scorer):
+    def __init__(self, graph: Graph, scores: Floats, kind: Literal["popular", "trending"]) -> None:
+        super().__init__(graph)
+        self.scores = scores.astype(np.float64)
+        self.kind = kind
+
+    def score(self, histories: Histories) -> Floats:
+        return np.tile(self.scores, (len(histories), 1))
+
+    def explain(self, history: Histories, articles: Ints, allowed: Mask) -> list[list[Reason]]:
+        readers = self.graph.activity.article_degrees[articles].tolist()
+        return [[Reason(self.kind, readers=count)] if count else [] for count in readers]

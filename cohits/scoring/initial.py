@@ -1,0 +1,63 @@
+"""The paper's initial scores: 1 - the Hellinger distance to the target reader (equation 12).
+
+An article is its distribution over terms, and a reader is the mean of what they read. For distributions,
+distance² = 1 - <√p, √q>, so every distance comes from one sparse product.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from cohits.graph.arrays import Floats, Sparse, rows_sum_to_one
+from cohits.graph.histories import Histories
+from cohits.graph.model import Graph
+
+_BLOCK = 4_000_000  # profile entries worked on at once
+_KEPT = 80_000_000  # profile entries worth keeping in memory, about a gigabyte
+
+
+class InitialScores:
+    def __init__(self, graph: Graph, *, keep_profiles: bool) -> None:
+        self.graph = graph
+        self.distributions = rows_sum_to_one(graph.catalogue.terms)
+        self.article_roots = self.distributions.sqrt().T.tocsr()
+        self.profiles: list[Sparse] | None = None
+        self.keep_profiles = keep_profiles
+
+    def targets(self, histories: Histories) -> Sparse:
+        """√q for each history. Articles without text do not count in the mean."""
+        summed = histories.matrix(len(self.graph.catalogue)) @ self.distributions
+        summed.sort_indices()
+        return rows_sum_to_one(summed).sqrt()
+
+    def articles(self, targets: Sparse) -> Floats:
+        return _closeness((targets @ self.article_roots).toarray())
+
+    def readers(self, targets: Sparse) -> Floats:
+        if self.keep_profiles and self.profiles is None:
+            self.keep_profiles = bool(self._sizes(self.distributions).sum() <= _KEPT)
+            self.profiles = list(self._profiles(self.distributions)) if self.keep_profiles else None
+        blocks: Iterator[Sparse] | list[Sparse] | None = self.profiles
+        if blocks is None:
+            used = np.unique(targets.indices)  # the other terms add nothing to these products
+            targets, blocks = targets[:, used], self._profiles(self.distributions[:, used])
+        return _closeness(np.hstack([(targets @ block).toarray() for block in blocks]))
+
+    def _sizes(self, distributions: Sparse) -> Floats:
+        """An upper bound on the entries of each reader's profile."""
+        return np.minimum(self.graph.browsed @ np.diff(distributions.indptr), distributions.shape[1])
+
+    def _profiles(self, distributions: Sparse) -> Iterator[Sparse]:
+        """√p for blocks of readers, as terms x readers."""
+        browsed = self.graph.browsed
+        with_text = np.maximum(browsed @ (np.diff(self.distributions.indptr) > 0), 1)
+        cuts = np.flatnonzero(np.diff(np.cumsum(self._sizes(distributions)) // _BLOCK)) + 1
+        for start, end in zip([0, *cuts], [*cuts, browsed.shape[0]], strict=True):
+            block = (browsed[start:end] @ distributions).T.tocsr()
+            block.data = np.sqrt(block.data / with_text[start:end][block.indices])
+            yield block
+
+
+def _closeness(overlap: Floats) -> Floats:
+    # Near an overlap of 1 the root would blow rounding error up to the eighth digit.
+    return 1 - np.sqrt(np.maximum(1 - overlap.round(12), 0))

@@ -1,0 +1,65 @@
+"""The one interface behind every method: settings that fit a graph, and a scorer that ranks for histories."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from cohits.graph.arrays import Floats, Ints, Mask, owners
+from cohits.graph.histories import Histories
+from cohits.graph.hops import Hops
+from cohits.graph.model import Graph
+from cohits.scoring.ranking import top_k
+
+CELLS_AT_ONCE = 4_000_000  # bounds the dense histories x articles block
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One signal that put an article on a list."""
+
+    kind: Literal["readers", "next", "terms", "trending", "popular", "new"]
+    article: int | None = None  # the column of the history's article that led here
+    readers: int | None = None  # how many readers the two share, or how many made it trend
+    at_least: bool = False  # `readers` was counted on a subgraph, so there may be more
+    terms: tuple[str, ...] = ()
+
+
+class Scorer:
+    """A fitted method. A subclass needs only `score`."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+
+    def score(self, histories: Histories) -> Floats:
+        """A new histories x articles array. Higher is better."""
+        raise NotImplementedError
+
+    def rank(self, histories: Histories, allowed: Mask) -> Floats:
+        """The scores that order a list: -inf for what was read and what is not allowed."""
+        scores = self.score(histories)
+        scores[:, ~allowed] = -np.inf
+        scores[owners(histories.indptr), histories.articles] = -np.inf
+        return scores
+
+    def top(self, histories: Histories, k: int, allowed: Mask) -> tuple[Ints, Floats]:
+        """The k best columns for each history, padded with -1, and their scores."""
+        blocks = max(1, min(len(histories), len(histories) * len(allowed) // CELLS_AT_ONCE))
+        parts = np.array_split(np.arange(len(histories)), blocks)
+        columns, scores = zip(*(top_k(self.rank(histories.take(rows), allowed), k) for rows in parts), strict=True)
+        return np.concatenate(columns), np.concatenate(scores)
+
+    def explain(self, history: Histories, articles: Ints, allowed: Mask) -> list[list[Reason]]:
+        """Why each of these articles is on the list of one history, weightiest reason first."""
+        return [[] for _ in articles]
+
+    def subgraph(self, history: Histories) -> tuple[Ints, Ints] | None:
+        """The readers and articles that the expansion reaches for one history, if the method has one."""
+        return None
+
+
+class Method(Protocol):
+    """A frozen dataclass of settings, each a JSON value so that they can be saved in the store."""
+
+    def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
+        """With `hops`, prepare for a few histories, and ask `hops` for their subgraphs. Without, prepare for many."""

@@ -1,0 +1,33 @@
+"""From scores to ordered lists, with ties broken the same way everywhere."""
+
+import numpy as np
+
+from cohits.graph.arrays import Floats, Ints
+
+
+def rounded(scores: Floats) -> Floats:
+    """About seven significant digits, so that the order of a sum cannot decide a tie."""
+    return scores.astype(np.float32, copy=False)
+
+
+def best(scores: Floats, k: int) -> Ints:
+    """The positions of the k highest scores, best first. Of equal scores the earlier, the smaller id, wins."""
+    scores = rounded(scores)
+    if k < len(scores):
+        cut = np.partition(scores, -k)[-k]
+        above = np.flatnonzero(scores > cut)
+        chosen = np.concatenate([above, np.flatnonzero(scores == cut)[: k - len(above)]])
+    else:
+        chosen = np.arange(len(scores))
+    return chosen[np.argsort(-scores[chosen], kind="stable")]
+
+
+def top_k(scores: Floats, k: int) -> tuple[Ints, Floats]:
+    """The k best columns of each row and their scores. A place that only -inf could fill holds column -1."""
+    columns = np.full((len(scores), k), -1, np.int32)
+    values = np.full((len(scores), k), -np.inf, np.float32)
+    for at, row in enumerate(scores):
+        chosen = best(row, k)
+        columns[at, : len(chosen)], values[at, : len(chosen)] = chosen, row[chosen]
+    columns[values == -np.inf] = -1
+    return columns, values

@@ -1,0 +1,84 @@
+"""The Co-HITS equations (Deng, Lyu and King, 2009; numbered as in Naito and Eguchi), on sparse matrices.
+
+x scores the readers and y the articles. Each may have several columns, which are solved together.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cohits.errors import ConvergenceError, InputError
+from cohits.graph.arrays import Floats, Sparse, rows_sum_to_one
+
+Pair = tuple[Floats, Floats]
+TOLERANCE = 1e-13
+MAX_STEPS = 20_000
+
+
+def transitions(browsed: Sparse) -> tuple[Sparse, Sparse]:
+    """Wuv and Wvu: B and its transpose, with rows scaled to sum 1."""
+    return rows_sum_to_one(browsed), rows_sum_to_one(browsed.T.tocsr())
+
+
+def check_settings(mu: float, lam: float) -> None:
+    if not 0 <= mu < 1:
+        raise InputError(f"mu must be at least 0 and below 1, not {mu}: at 1 there is no solution, so use 'hits'")
+    if not 0 <= lam <= 1:
+        raise InputError(f"lam must be between 0 and 1, not {lam}")
+
+
+def regularized(
+    wuv: Sparse, wvu: Sparse, x0: Floats, y0: Floats, *, mu: float, lam: float, tolerance: float = TOLERANCE
+) -> Pair:
+    """Solve (I - μS) F = F⁰, equation 11, where S = λ [[Wuv Wvu, 0], [0, Wvu Wuv]] + (1 - λ) [[0, Wuv], [Wvu, 0]].
+
+    Wuv Wvu is never formed, since one popular article makes it dense. S is not symmetric, so this iterates.
+    """
+    check_settings(mu, lam)
+
+    def step(x: Floats, y: Floats) -> Pair:
+        from_articles = wuv @ y
+        x = x0 + mu * (lam * (wuv @ (wvu @ x)) + (1 - lam) * from_articles)
+        return x, y0 + mu * (wvu @ (lam * from_articles + (1 - lam) * x))
+
+    return _fixed_point(step, x0, y0, tolerance * (1 - mu))
+
+
+def iterative(wuv: Sparse, wvu: Sparse, x0: Floats, y0: Floats, *, lam_u: float, lam_v: float) -> Pair:
+    """Equations 3 and 4: x = (1 - λu) x⁰ + λu Wvuᵀ y and y = (1 - λv) y⁰ + λv Wuvᵀ x."""
+    to_readers, to_articles = wvu.T, wuv.T
+
+    def step(x: Floats, y: Floats) -> Pair:
+        x = (1 - lam_u) * x0 + lam_u * (to_readers @ y)
+        return x, (1 - lam_v) * y0 + lam_v * (to_articles @ x)
+
+    return _fixed_point(step, x0, y0, TOLERANCE)
+
+
+def authorities(browsed: Sparse) -> Floats:
+    """Kleinberg's authority score of each column, summing to 1: the limit of (BᵀB)ᵏ 1.
+
+    The power method crawls when two parts of the graph are nearly as strong. A subgraph is small enough to
+    decompose, and projecting the start onto the leading eigenvectors gives the same limit.
+    """
+    if not browsed.nnz:
+        return np.zeros(browsed.shape[1])
+    wide = browsed.shape[0] < browsed.shape[1]
+    values, vectors = np.linalg.eigh((browsed @ browsed.T if wide else browsed.T @ browsed).toarray())
+    leading = vectors[:, values > values[-1] * (1 - 1e-9)]
+    if wide:
+        leading = browsed.T @ leading
+    limit = leading @ leading.sum(axis=0)
+    return np.abs(limit / limit.sum()).round(12)
+
+
+def _fixed_point(step: Callable[[Floats, Floats], Pair], x: Floats, y: Floats, tolerance: float) -> Pair:
+    for _ in range(MAX_STEPS):
+        new_x, new_y = step(x, y)
+        change = np.maximum(np.abs(new_x - x).max(initial=0), np.abs(new_y - y).max(initial=0))
+        x, y = new_x, new_y
+        if change <= tolerance:
+            return x, y
+        if not np.isfinite(change):
+            break
+    raise ConvergenceError(f"the Co-HITS solve did not converge in {MAX_STEPS:,} steps; lower mu or lam_u and lam_v")

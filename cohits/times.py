@@ -1,0 +1,43 @@
+"""Times are UTC microseconds since 1970, held as integers."""
+
+import re
+import time
+from datetime import UTC, datetime, timedelta
+
+from cohits.errors import InputError
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+NO_TIME = -(2**62)  # sorts before every real time, and a difference with it cannot overflow
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_UNITS = {"s": SECOND, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
+
+Duration = str | timedelta
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def to_datetime(micros: int | None) -> datetime | None:
+    return None if micros is None or micros == NO_TIME else _EPOCH + timedelta(microseconds=int(micros))
+
+
+def from_datetime(moment: datetime) -> int:
+    """A time without a zone is in UTC."""
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
+
+
+def duration(value: Duration) -> int:
+    """The microseconds in a timedelta, or in text such as 90s, 15m, 2h, 30d or 1w."""
+    micros = 0
+    if isinstance(value, timedelta):
+        micros = value // timedelta(microseconds=1)
+    elif match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", str(value).strip().lower()):
+        micros = round(float(match[1]) * _UNITS[match[2]])
+    if not 0 < micros <= 36_500 * DAY:
+        raise InputError(f"{value!r} is not a duration between zero and 100 years, such as 90s, 15m, 2h or 30d")
+    return micros
