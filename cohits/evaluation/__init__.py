@@ -1,0 +1,7 @@
+"""Which method suits a log, by how much, and whether the difference is real."""
+
+from cohits.evaluation.results import Evaluation
+from cohits.evaluation.run import evaluate
+from cohits.evaluation.tuning import Grid
+
+__all__ = ["Evaluation", "Grid", "evaluate"]

@@ -1,0 +1,64 @@
+"""From what the user names or passes, the methods to compare."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cohits.errors import InputError
+from cohits.evaluation.tuning import Grid, Stage
+from cohits.scoring import registry
+from cohits.scoring.method import Method
+
+Methods = str | Iterable[Any] | Mapping[str, Any]
+
+# Small, because every candidate is fitted and asked. `blend` calibrates itself instead.
+STAGES: dict[str, list[Stage]] = {
+    "cohits": [{"mu": (0.1, 0.5, 0.9)}, {"lam": (0.2, 0.6, 1.0)}],
+    "cohits-iterative": [{"lam_u": (0.1, 0.5, 0.9)}, {"lam_v": (0.1, 0.5, 0.9)}],
+    "svd": [{"rank": (8, 16, 32, 64, 128)}],
+    "mf": [{"regularization": (1.0, 3.0, 10.0)}],
+    "trending": [{"half_life_hours": (0.25, 1.0, 3.0, 12.0, 72.0)}],
+}
+PAPER_STAGES: list[Stage] = [{"mu": [step / 10 for step in range(1, 10)]}, {"lam": [step / 10 for step in range(11)]}]
+
+
+def contenders(
+    methods: Methods, settings: Mapping[str, dict[str, Any]], *, tune: bool, as_in_paper: bool
+) -> dict[str, Method | Grid]:
+    chosen: dict[str, Method | Grid] = {}
+    for name, method in _named(methods):
+        if name in chosen:
+            raise InputError(f"two methods are called {name!r}: pass a mapping from names to methods")
+        if isinstance(method, str):
+            chosen[name] = _built_in(method, settings.get(method), tune=tune, as_in_paper=as_in_paper)
+        elif isinstance(method, type) or not hasattr(method.method if isinstance(method, Grid) else method, "fit"):
+            raise InputError(f"{method!r} is neither the name of a method nor an object with fit(graph)")
+        else:
+            chosen[name] = method.method if isinstance(method, Grid) and not tune else method
+    if not chosen:
+        raise InputError("name at least one method")
+    return chosen
+
+
+def can_be_saved(name: str, method: Any) -> bool:
+    """Whether `recommend` would build this kind of method from that name."""
+    return name in registry.METHODS and type(method) is type(registry.make(name))
+
+
+def _named(methods: Methods) -> Iterable[tuple[str, Any]]:
+    if isinstance(methods, Mapping):
+        yield from ((str(name), method) for name, method in methods.items())
+    elif isinstance(methods, str):
+        yield methods, methods
+    elif isinstance(methods, Iterable):
+        for one in methods:
+            yield from _named(one)
+    else:
+        yield type(methods.method if isinstance(methods, Grid) else methods).__name__, methods
+
+
+def _built_in(name: str, saved: dict[str, Any] | None, *, tune: bool, as_in_paper: bool) -> Method | Grid:
+    method: Any = registry.make(name, saved)
+    if tune and as_in_paper and name == "cohits":
+        return Grid(dataclasses.replace(method, lam=1.0), *PAPER_STAGES)
+    return Grid(method, *STAGES[name]) if tune and name in STAGES else method

@@ -1,0 +1,77 @@
+"""Readers whom the graph has never seen, cut to their first few articles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohits.errors import InputError
+from cohits.evaluation.protocols.base import Protocol
+from cohits.evaluation.splits import Cases, Part, Round, Split, sample, without_times
+from cohits.graph.arrays import Ints, owners, take_rows
+from cohits.graph.model import Graph
+from cohits.scoring.checks import check_count, check_share
+
+_FEWEST_ON_CURVE = 10  # a length that fewer readers reach is left off the curve
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cold(Protocol):
+    name = "cold"
+    methods = ("blend", "cohits", "content", "mf", "svd", "popular")
+    samples = ("readers", "tuning_readers", "curve_readers")
+
+    history: int | None = 2  # articles shown, the rest being targets; None shows all but the held-out share
+    held_out: float = 0.2  # the targets of an uncut history, and of every point on the curve
+    lengths: Sequence[int] = (1, 2, 5, 10)  # the curve, which ends with the uncut history
+    readers: int | None = 1500
+    tuning_readers: int | None = 300
+    curve_readers: int | None = 300
+
+    def __post_init__(self) -> None:
+        self._check_samples()
+        check_share("held_out", self.held_out)
+        if self.history is not None:
+            check_count("history", self.history)
+        if not isinstance(self.lengths, Sequence):
+            raise InputError(f"lengths must be a list of whole numbers, not {self.lengths!r}")
+        for length in self.lengths:
+            check_count("each of lengths", length)
+
+    def splits(self, graph: Graph, random: np.random.Generator) -> list[Split]:
+        needed = self.history + 1 if self.history else max(2, round(1 / self.held_out))
+        eligible = random.permutation(np.flatnonzero(graph.activity.reader_degrees >= needed))
+        if len(eligible) < 6:
+            raise InputError(
+                f"cold needs 6 readers with {needed} articles or more, and the log has {len(eligible)}: "
+                f"load more views, or {'lower history' if self.history else 'raise held_out'}"
+            )
+        # The other five twelfths always stay, so that there is a graph to learn from.
+        test = np.sort(eligible[: len(eligible) // 3][: self.readers])
+        development = np.sort(eligible[::-1][: len(eligible) // 4][: self.tuning_readers])
+        shown = (
+            f"readers cut to {self.history} article{'s' * (self.history != 1)}" if self.history else "full histories"
+        )
+        test_round = self._round(graph, test, test, random, curve=True)
+        tuning_round = self._round(graph, development, np.union1d(test, development), random, curve=False)
+        return [Split(shown, Part.of(tuning_round), Part.of(test_round))]
+
+    def _round(self, graph: Graph, readers: Ints, absent: Ints, random: np.random.Generator, *, curve: bool) -> Round:
+        indptr, edges = take_rows(graph.indptr, readers)
+        owner = owners(indptr)
+        edges = edges[np.lexsort((random.random(len(edges)), graph.first[edges], owner))]  # untimed: at random
+        place, sizes = np.arange(len(edges)) - indptr[owner], np.diff(indptr)
+        uncut = sizes - np.clip((sizes * self.held_out).round().astype(int), 1, sizes - 1)
+        shown = place < (self.history or uncut[owner])
+        training = without_times(graph, ~np.isin(graph.rows, absent, kind="table"))
+        asked = Round(training, graph.catalogue.listed, Cases.of(graph, edges[shown], edges[~shown]))
+
+        # Every point has the same readers and the same targets, so that only the history differs.
+        lengths = sorted(length for length in self.lengths if (uncut >= length).sum() >= _FEWEST_ON_CURVE)
+        if curve and lengths:
+            chosen = np.isin(owner, sample(np.flatnonzero(uncut >= lengths[-1]), self.curve_readers, random))
+            back = uncut[owner] - place  # 1 for the article just before the targets
+            for label, length in {**{str(length): length for length in lengths}, "all": len(edges)}.items():
+                known = chosen & (back > 0) & (back <= length)
+                asked.curve[label] = Cases.of(graph, edges[known], edges[chosen & (back <= 0)])
+        return asked

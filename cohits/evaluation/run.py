@@ -1,0 +1,87 @@
+"""`evaluate`: split, tune on the development part, and measure on the test part."""
+
+import dataclasses
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from cohits.errors import InputError
+from cohits.evaluation import protocols
+from cohits.evaluation.contenders import Methods, can_be_saved, contenders
+from cohits.evaluation.measuring import measure_part
+from cohits.evaluation.metrics import METRICS
+from cohits.evaluation.results import Evaluation, Table
+from cohits.evaluation.splits import Split
+from cohits.evaluation.tuning import Grid, search
+from cohits.graph.model import Graph
+from cohits.scoring.checks import check_count
+from cohits.scoring.method import Method
+
+
+def evaluate(
+    graph: Graph,
+    *,
+    protocol: str | protocols.Protocol | None = None,
+    methods: Methods | None = None,
+    settings: Mapping[str, dict[str, Any]] | None = None,
+    seed: int = 0,
+    full: bool = False,
+    tune: bool = True,
+    metric: str | None = None,
+    part: str = "test",
+    **options: Any,
+) -> Evaluation:
+    """Compare methods on a log. The graph is left as it is, and the same seed gives the same figures.
+
+    protocol: paper, cold, replay or new-articles; by default replay if the log has times, otherwise cold.
+    methods: names, objects with `fit(graph)`, `Grid`s of such objects, or mappings from a name to any of these.
+    settings: what the named methods start from, as saved in a store.
+    full: use every reader and rebuild that the protocol can, not a sample.
+    metric: decides the tuning and the verdict.
+    part: "development" keeps the test part unseen, for work on a method.
+    options: the fields of the protocol.
+    """
+    if not len(graph.articles):
+        raise InputError("there are no views to evaluate on: ingest some first")
+    if isinstance(protocol, protocols.Protocol):
+        protocol, options = protocol.name, vars(protocol) | options
+    plan = protocols.make(protocol or ("replay" if graph.timed else "cold"), options)
+    plan = plan.in_full() if full else plan
+    check_count("seed", seed, least=0)
+    if metric is not None and metric not in METRICS:
+        raise InputError(f"there is no metric {metric!r}; choose from {', '.join(METRICS)}")
+    if part not in ("test", "development"):
+        raise InputError(f"part must be 'test' or 'development', not {part!r}")
+    settings = settings or {}
+    as_in_paper = plan.name == "paper"
+    chosen = contenders(plan.methods if methods is None else methods, settings, tune=tune, as_in_paper=as_in_paper)
+
+    splits = plan.splits(graph, np.random.default_rng(seed))
+    tables = [_table(split, chosen, metric or plan.metric, part, seed) for split in splits]
+    for table in tables:
+        table.subject = "cohits" if as_in_paper and "cohits" in chosen else None
+    tuned = {
+        name: settings.get(name, {}) | tables[0].settings[name]
+        for name, grid in chosen.items()
+        if isinstance(grid, Grid) and can_be_saved(name, grid.method)
+    }
+    # The report's extra experiments compare the same methods, with the settings found here.
+    settled = {name: _with(method, tables[0].settings.get(name, {})) for name, method in chosen.items()}
+    rerun = partial(evaluate, graph, methods=settled, settings=settings, seed=seed, full=full, part=part)
+    return Evaluation(graph, plan, part, seed, tables, tuned, rerun=rerun)
+
+
+def _table(split: Split, chosen: dict[str, Method | Grid], metric: str, part: str, seed: int) -> Table:
+    settings, trials = {}, {}
+    for name, grid in chosen.items():
+        if isinstance(grid, Grid):
+            settings[name], trials[name] = search(name, grid, split.development, metric=metric, seed=seed)
+    methods = {name: _with(method, settings.get(name, {})) for name, method in chosen.items()}
+    measured = measure_part(methods, getattr(split, part), seed=seed, what=f"measuring on the {part} part")
+    return Table(split.title, metric, measured, settings, trials)
+
+
+def _with(method: Method | Grid, settings: dict[str, Any]) -> Method:
+    return dataclasses.replace(method.method, **settings) if isinstance(method, Grid) else method

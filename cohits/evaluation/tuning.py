@@ -1,0 +1,67 @@
+"""Choosing settings on the development part."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from cohits.errors import InputError
+from cohits.evaluation.measuring import measure_part
+from cohits.evaluation.metrics import METRICS
+from cohits.evaluation.splits import Part
+
+Stage = Mapping[str, Sequence[Any]]
+
+
+class Grid:
+    """A method, which is a dataclass, and values to try for its fields.
+
+    Each stage tries every combination of its values, starting from the winner of the stage before:
+    `Grid(CoHits(lam=1), {"mu": [0.1, 0.8]}, {"lam": [0.2, 1]})` tunes μ with λ = 1, then λ.
+    """
+
+    def __init__(self, method: Any, *stages: Stage) -> None:
+        if not dataclasses.is_dataclass(method) or isinstance(method, type):
+            raise InputError(f"a Grid needs an instance of a dataclass, not {method!r}")
+        known = [field.name for field in dataclasses.fields(method)]
+        for setting, values in (item for stage in stages for item in stage.items()):
+            if setting not in known:
+                raise InputError(f"{type(method).__name__} has no setting {setting!r}; it has {', '.join(known)}")
+            if not len(values):
+                raise InputError(f"there is no value to try for {setting}")
+        self.method: Any = method
+        self.stages = stages
+
+    def __repr__(self) -> str:
+        return f"Grid({', '.join(map(repr, (self.method, *self.stages)))})"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One candidate's means on the development part."""
+
+    stage: int
+    settings: dict[str, Any]
+    metrics: dict[str, float]
+
+
+def search(name: str, grid: Grid, part: Part, *, metric: str, seed: int) -> tuple[dict[str, Any], list[Trial]]:
+    """The best values for the grid's settings, and everything tried. Of equals the earlier wins."""
+    best = {setting: getattr(grid.method, setting) for stage in grid.stages for setting in stage}
+    means: dict[str, dict[str, float]] = {}
+    trials: list[Trial] = []
+    for number, stage in enumerate(grid.stages):
+        candidates = [best | dict(zip(stage, values, strict=True)) for values in product(*stage.values())]
+        labels = [f"{name} {settings}" for settings in candidates]
+        untried = {
+            label: dataclasses.replace(grid.method, **settings)
+            for label, settings in zip(labels, candidates, strict=True)
+            if label not in means
+        }
+        for label, measured in measure_part(untried, part, seed=seed, what=f"tuning {name}").items():
+            means[label] = {one: measured.mean(one) for one in METRICS}
+        tried = [Trial(number, settings, means[label]) for label, settings in zip(labels, candidates, strict=True)]
+        best = max(tried, key=lambda trial: round(trial.metrics[metric], 12)).settings
+        trials += tried
+    return best, trials
