@@ -2,14 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-_PARTS = re.compile(r"(?:(?:https?:)?//[^/?#]*)?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
+_HOST = r"(?:https?:)?//[^/?#]*|(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?(?=/)"  # some reports leave out the scheme
+_PARTS = re.compile(rf"(?:{_HOST})?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
 _TRACKING = re.compile(
     r"(utm|mtm|pk|mc|hsa|_hs|_ga|_gl|gad)(_.*)?|.*clid|[gw]braid|igshid|mkt_tok|_hs(enc|mi)|srsltid"
-    r"|ref|ref_src|referrer|source|from|cmpid|share|amp|replytocom|fb_.*|page|paged|cpage",
+    r"|ref|ref_src|referrer|source|from|cmpid|share|amp|replytocom|fb_.*",
     re.IGNORECASE,
 )
+_PAGE_NUMBER = re.compile(r"(page|paged|cpage)=\d+", re.IGNORECASE)  # page=about names a page, and stays
 _PAGE = re.compile(r"(?<=[^/])/(?:(?:page/|comment-page-)?\d{1,2}|amp)$")
 _POST = re.compile(r"[?&]p=(\d+)(?:&|$)")
 
@@ -27,7 +31,8 @@ def url_key(url: str) -> str:
     path = re.sub("[%?#\x00-\x1f\udc80-\udcff]", lambda odd: quote(odd[0], errors="surrogateescape"), path)
     path = re.sub(r"/index\.(html?|php)$", "", "/" + path.strip("/")).rstrip("/") or "/"
     pairs = parse_qsl(parts[2] or "", errors="surrogateescape")
-    query = urlencode(sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0])), errors="surrogateescape")
+    kept = (pair for pair in pairs if not _TRACKING.fullmatch(pair[0]) and not _PAGE_NUMBER.fullmatch("=".join(pair)))
+    query = urlencode(sorted(kept), errors="surrogateescape")
     return f"{path}?{query}" if query else path
 
 
@@ -43,3 +48,14 @@ def candidates(key: str) -> list[str]:
     if (post := post_id(key)) and path == "/":
         return list(dict.fromkeys([key, f"/?p={post}"]))
     return list(dict.fromkeys([key, path, _PAGE.sub("", path)]))
+
+
+def matcher(patterns: str | Sequence[str]) -> Callable[[str], bool]:
+    """Tests a key against patterns, in which * stands for anything. /blog also covers all that is under it."""
+    globs = []
+    for pattern in [patterns] if isinstance(patterns, str) else patterns:
+        path = unicodedata.normalize("NFC", unquote(re.sub(rf"^(?:{_HOST})", "", pattern)))
+        path = (path if path.startswith(("/", "*")) else "/" + path).rstrip("/")
+        path = path.replace("[", "[[]").replace("?", "[?]")
+        globs += [path, path + "/*", path + "[?]*"] if path else ["/"]
+    return lambda key: any(fnmatchcase(key, glob) for glob in globs)

@@ -1,0 +1,68 @@
+"""A visitor's address is never kept. Their id is a keyed hash of it, and the key stays outside the store."""
+
+import hmac
+import ipaddress
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from cohits.errors import InputError
+
+_KEY_BYTES = 32
+
+
+def reader_id(address: str, key_file: Path) -> str:
+    """The id under which a web log's views from this address were stored."""
+    return hashed(address, _read_key(Path(key_file)))
+
+
+def hashed(address: str, key: bytes) -> str:
+    address = address.strip().lower()
+    with suppress(ValueError):  # a host name is hashed as it is
+        parsed = ipaddress.ip_address(address.strip("[]"))
+        address = str(getattr(parsed, "ipv4_mapped", None) or parsed)
+    return "v-" + hmac.digest(key, address.encode(errors="replace"), "sha256").hex()[:24]
+
+
+def key_for_logs(key_file: Path | None, *, dry_run: bool) -> bytes:
+    """The key, which is made on first use. A dry run makes none."""
+    if dry_run and (key_file is None or not Path(key_file).exists()):
+        return secrets.token_bytes(_KEY_BYTES)
+    if key_file is None:
+        raise InputError("a web log needs --key-file, the file that keeps the key for hashing visitors' addresses")
+    path = Path(key_file)
+    if not path.exists():
+        _create_key(path)
+    return _read_key(path)
+
+
+def _create_key(path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".key-")  # readable by its owner alone
+        try:
+            with os.fdopen(handle, "w", encoding="ascii") as file:
+                file.write(secrets.token_hex(_KEY_BYTES) + "\n")
+                file.flush()
+                os.fsync(handle)
+            with suppress(FileExistsError):  # unlike a rename, a link never replaces a key made meanwhile
+                os.link(draft, path)
+        finally:
+            os.unlink(draft)
+    except OSError as error:
+        raise InputError(f"cannot create the key {path}: {error.strerror}; --key-file puts it elsewhere") from None
+
+
+def _read_key(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            key = file.read(4096).strip()
+    except OSError as error:
+        raise InputError(
+            f"cannot read {path}, the key that hashes visitors' addresses: {error.strerror}; --key-file names another"
+        ) from None
+    if len(key) < _KEY_BYTES:
+        raise InputError(f"{path} is too short to be the key that hashes visitors' addresses: restore it from a backup")
+    return key

@@ -1,0 +1,133 @@
+"""Which of a table's columns holds which of our fields."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+from cohits.errors import InputError
+from cohits.ingest.options import Kind
+
+_ARTICLE = (
+    "article_id item_id news_id post_id content_id story_id entry_id page_id doc_id document_id 記事ID 記事番号 "
+    "アイテムID ニュースID 投稿ID コンテンツID"
+)
+_URL = "url page_location page_url page_path article_url link permalink 記事URL ページURL リンク"
+
+# For each field, the names that mean it, then vaguer names that count only when none of those is there.
+_NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
+    "articles": {
+        "article_id": (_ARTICLE, "id", "article item guid"),
+        "title": ("title headline post_title article_title タイトル 記事タイトル 見出し 題名", "name subject 件名"),
+        "lead": ("lead first_paragraph 記事第1段落 第1段落 リード リード文", "summary abstract excerpt 概要 要約 抜粋",
+                 "description"),
+        "text": ("text body content full_text post_content article_text article_body 本文 記事全文 記事本文", "内容"),
+        "url": (_URL, "path uri"),
+        "category": ("category categories main_category カテゴリ カテゴリー メインカテゴリ", "section genre ジャンル"),
+        "subcategory": ("subcategory サブカテゴリ サブカテゴリー",),
+        "topic": ("topic トピック",),
+        "published": ("published published_at publish_date published_date publication_date pub_date date_published "
+                      "publish_time post_date 公開日 公開日時 配信日 配信日時 投稿日 投稿日時 掲載日",
+                      "date datetime timestamp 日付 日時", "created_at created time"),
+        "edited": ("edited edited_at updated updated_at modified modified_at last_modified 更新日 更新日時",),
+        "withdrawn": ("withdrawn",),
+    },
+    "views": {
+        "user_id": ("user_id reader_id visitor_id user_pseudo_id client_id member_id customer_id monitor_id uid "
+                    "ユーザーID ユーザID 読者ID 会員ID モニターID", "user reader visitor ユーザー ユーザ 読者",
+                    "session_id"),
+        "article_id": (_ARTICLE, "article item 記事"),
+        "url": (_URL, "path page uri ページ"),
+        "time": ("time timestamp datetime viewed_at view_time read_at clicked_at click_time event_time "
+                 "event_timestamp ts 日時 時刻 閲覧日時 閲覧時刻 アクセス日時 タイムスタンプ", "created_at"),
+        "date": ("date event_date view_date 日付 閲覧日", "day"),
+        "count": ("count views view_count page_views clicks 閲覧数 閲覧回数 回数 PV PV数",),
+        "event": ("event_name イベント名",),
+        "sample": ("sample サンプル",),
+    },
+}  # fmt: skip
+HEADER_ROWS = 30  # the header is among the first this many
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:200]).casefold())
+
+
+_RANKS = {
+    kind: {
+        _plain(name): (field, rank)
+        for field, tiers in fields.items()
+        for rank, names in enumerate(tiers)
+        for name in names.split()
+    }
+    for kind, fields in _NAMES.items()
+}
+
+
+def check_fields(chosen: Mapping[str, str]) -> None:
+    for key in chosen:
+        if not any(key.removeprefix(f"{kind}.") in fields for kind, fields in _NAMES.items()):
+            known = ", ".join(_NAMES["views"] | _NAMES["articles"])
+            raise InputError(f"--column takes FIELD=COLUMN, and {key!r} is none of the fields: {known}")
+
+
+class Columns:
+    """The usual names for one kind of input, overruled by the user's --column choices."""
+
+    def __init__(self, kind: Kind, chosen: Mapping[str, str] | None = None) -> None:
+        self.kind, self._all_chosen = kind, chosen
+        self._chosen = {
+            field: column
+            for field in _NAMES[kind]
+            for key in (field, f"{kind}.{field}")
+            if (column := (chosen or {}).get(key)) is not None
+        }
+        self.found: set[str] = set()  # the chosen columns that some table had
+
+    def fields_of(self, name: str) -> list[tuple[str, int]]:
+        """The fields that a column may hold, each with a rank: the lower, the better it fits."""
+        plain = _plain(name)
+        chosen = [
+            (field, -2 if column.strip() == name.strip() else -1)
+            for field, column in self._chosen.items()
+            if column and (column.strip() == name.strip() or (plain and _plain(column) == plain))
+        ]
+        usual = _RANKS[self.kind].get(plain)
+        return chosen or ([usual] if usual and self._chosen.get(usual[0]) != "" else [])
+
+    def mapping(self, names: Iterable[str], where: str) -> dict[str, str]:
+        """Each field's column."""
+        fits: dict[str, dict[int, list[str]]] = {}
+        for name in names:
+            for field, rank in self.fields_of(name):
+                fits.setdefault(field, {}).setdefault(rank, []).append(name)
+        mapping = {}
+        for field, by_rank in fits.items():
+            best = by_rank[min(by_rank)]
+            if len(best) > 1:
+                raise InputError(
+                    f"{where}: the columns {' and '.join(repr(name.strip()) for name in best[:5])} fit {field} "
+                    f"equally: choose one with --column {field}=COLUMN, or rename the other"
+                )
+            mapping[field] = best[0]
+            if min(by_rank) < 0:
+                self.found.add(self._chosen[field])
+        return mapping
+
+    def score(self, cells: Sequence[str]) -> int:
+        """How much a row looks like the header: the fields that it names, if one of them is an id."""
+        fields = {field for cell in cells[:200] for field, _ in self.fields_of(cell)}
+        return len(fields) if fields & {"user_id", "article_id", "url"} else 0
+
+    def header_position(self, rows: Sequence[Sequence[str]]) -> int:
+        """Skips titles and export details. Where no row names an id, the first of the widest is the header."""
+        merits = [(self.score(row), sum(bool(cell.strip()) for cell in row)) for row in rows]
+        return merits.index(max(merits))
+
+    def fits(self, header: Sequence[str]) -> bool:
+        """Whether a table with this header holds our kind of input. Only views name a reader."""
+        views = self if self.kind == "views" else Columns("views", self._all_chosen)
+        has_reader = any(field == "user_id" for name in header[:200] for field, _ in views.fields_of(name))
+        fields = {field for name in header[:200] for field, _ in self.fields_of(name)}
+        if self.kind == "views":
+            return has_reader
+        return self.score(header) > 0 and (not has_reader or "text" in fields)

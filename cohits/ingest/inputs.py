@@ -1,0 +1,107 @@
+"""The way in: any number of inputs are checked in full, and then handed over in batches."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from cohits.errors import InputError
+from cohits.ingest.articles import check_articles, to_articles
+from cohits.ingest.columns import Columns, check_fields
+from cohits.ingest.layout import article_columns, mapped_chunks, with_date_order
+from cohits.ingest.options import Kind, Options
+from cohits.ingest.pairs import gather_pairs, to_views
+from cohits.ingest.readers import formats
+from cohits.ingest.readers.sources import Reader, split_inputs
+from cohits.ingest.records import Article, Views
+from cohits.ingest.report import Report
+from cohits.ingest.rows import Rows
+from cohits.ingest.spool import Scratch, Spool
+from cohits.ingest.views import check_views, check_wide_views
+from cohits.progress import track
+
+ARTICLE_BATCH = 2_000
+PAIR_BATCH = 10_000
+
+
+class Inputs:
+    """Checked articles and views. The batches can be read any number of times."""
+
+    def __init__(self, articles: Any, views: Any, options: Options, scratch: Scratch) -> None:
+        self.article_count = self.pair_count = self.view_count = 0  # withdrawals are not counted as articles
+        self._options, self._scratch = options, scratch
+        self._report = Report(scratch, options.bad_rows)
+        self._articles, self._pairs = Spool(scratch), Spool(scratch)
+        self._samples: dict[str, str] = {}
+
+        check_fields(options.columns)
+        for_articles, for_views = Columns("articles", options.columns), Columns("views", options.columns)
+        self._read_articles(articles, for_articles)
+        self._read_views(views, for_views)
+        for field, column in options.columns.items():
+            if column and column not in for_articles.found | for_views.found and self._report.notes:
+                raise InputError(f"--column {field}={column}: no input has that column")
+        self._report.write_bad_rows()
+        self.left_out: dict[str, int] = dict(self._report.left_out.most_common())
+        self.notes: list[str] = self._report.notes
+
+    def article_batches(self) -> Iterator[list[Article]]:
+        """In input order. An id may come more than once."""
+        for frame in self._articles:
+            yield from map(to_articles, frame.iter_slices(ARTICLE_BATCH))
+
+    def view_batches(self) -> Iterator[Views]:
+        """Sorted by reader, with each pair of reader and article once. The first batch has the sample groups."""
+        samples = self._samples
+        for frame in self._pairs:
+            for pairs in frame.iter_slices(PAIR_BATCH):
+                yield to_views(pairs, samples)
+                samples = {}
+        if samples:
+            yield Views([], [], [], [], samples)
+
+    def _read_articles(self, articles: Any, columns: Columns) -> None:
+        for source in split_inputs(articles):
+            for rows in self._chunks(source, columns):
+                checked = check_articles(rows)
+                self._articles.add(checked)
+                self.article_count += checked.height - int(checked["withdrawn"].sum() if "withdrawn" in checked else 0)
+
+    def _read_views(self, views: Any, columns: Columns) -> None:
+        spool, number = Spool(self._scratch), 0
+        for source in split_inputs(views):
+            number += 1
+            for rows in self._chunks(source, columns):
+                wide = article_columns(rows)
+                checked = check_wide_views(rows, wide, self._samples) if wide else check_views(rows, self._samples)
+                if rows.table.repeats:  # as an input of its own, a chunk's counts are not added to the others
+                    checked, number = checked.unique(), number + 1
+                spool.add(checked.with_columns(input=pl.lit(number, pl.UInt32)))
+        for pairs in gather_pairs(spool, self._scratch):
+            self._pairs.add(pairs)
+            self.pair_count += pairs.height
+            self.view_count += int(pairs["untimed"].sum() + pairs["times"].list.len().sum())
+
+    def _chunks(self, source: Any, columns: Columns) -> Iterator[Rows]:
+        tables = Reader(columns, self._options, self._report, self._scratch).tables(source)
+        chunks = with_date_order(mapped_chunks(tables, columns, self._options, self._report), self._scratch)
+        return track(chunks, f"checking {columns.kind}", size=lambda rows: len(rows.standing))
+
+
+@contextmanager
+def read_inputs(articles: Any, views: Any, options: Options) -> Iterator[Inputs]:
+    """Checks everything before it yields, or raises InputError.
+
+    Each of `articles` and `views` is None, a path (a file, a folder, a pattern, or "-" for standard input),
+    a pandas or polars frame, an iterable of dicts, or a list of those.
+    """
+    with Scratch() as scratch:
+        yield Inputs(articles, views, options, scratch)
+
+
+def kind_of(path: str | os.PathLike[str], options: Options | None = None) -> Kind | None:
+    """What a file holds, judging by its start. None if it is not input, or not yet."""
+    return formats.kind_of(Path(path), options or Options())

@@ -1,0 +1,128 @@
+"""Tables become chunks that are ready to check: their columns are mapped, and day and month are told apart."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from cohits.errors import InputError
+from cohits.ingest import limits
+from cohits.ingest.columns import Columns
+from cohits.ingest.options import Options
+from cohits.ingest.report import Report, quoted
+from cohits.ingest.rows import Rows
+from cohits.ingest.spool import Scratch, Spool
+from cohits.ingest.table import PROBLEM, ROW, Table
+from cohits.ingest.time_columns import date_orders
+from cohits.ingest.timestamps import DateOrder
+
+_TIME_FIELDS = ("time", "date", "published", "edited")
+
+
+def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, report: Report) -> Iterator[Rows]:
+    """The chunks of one input. Its shards share a note as long as they have the same format and columns."""
+    noted = set()
+    for table in tables:
+        for chunk in table.chunks:
+            names = [name for name in chunk.columns if name not in (ROW, PROBLEM)]
+            mapping = (Columns(columns.kind) if table.own_columns else columns).mapping(names, table.name)
+            if columns.kind == "views" and _is_wide(names, mapping, options):
+                mapping = {field: mapping[field] for field in ("user_id", "sample") if field in mapping}
+            elif names and not mapping.keys() & {"article_id", "url"}:
+                raise _missing("article_id", table, names, columns)
+            if names and columns.kind == "views" and "user_id" not in mapping:
+                raise _missing("user_id", table, names, columns)
+            rows = Rows(table, chunk, mapping, options, report)
+            if not names:  # every row is bad or has no fields
+                rows.reject(rows.standing, lambda _: "it has no fields")
+                rows.finish(chunk)
+                continue
+            if (note := _describe(rows, names)) not in noted:
+                noted.add(note)
+                report.notes.append(f"{table.name}: {note}")
+            if chunk.height:
+                yield rows
+
+
+def article_columns(rows: Rows) -> list[str]:
+    """The columns of a wide table that are articles; none for any other table."""
+    if rows.mapping.keys() & {"article_id", "url"}:
+        return []
+    others = (name for name in rows.chunk.columns if name not in (ROW, PROBLEM, *rows.mapping.values()))
+    return [name for name in others if not _is_unnamed(name)]
+
+
+def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
+    """Holds chunks back while 01/02/2024 could be either date, until one such as 13/02/2024 settles it."""
+    order: DateOrder | None = None
+    waiting: list[Rows] = []
+    frames = Spool(scratch)
+
+    def release() -> Iterator[Rows]:
+        for held, frame in zip(waiting, frames, strict=True):
+            held.chunk, held.date_order = frame, order
+            yield held
+            held.chunk = frame.clear()
+
+    for rows in chunks:
+        if rows.date_order is None and order is None:
+            found = set().union(*(date_orders(rows.cells(field)) for field in _TIME_FIELDS if field in rows.mapping))
+            if found >= {"day-first", "month-first"}:
+                raise InputError(
+                    f"{rows.table.name}: some dates have the day first and some the month: "
+                    "--date-order day-first or month-first says which are right"
+                )
+            order = next(filter(None, found), None)
+            if order is None and (found or waiting):
+                frames.add(rows.chunk)
+                rows.chunk = rows.chunk.clear()
+                waiting.append(rows)
+                continue
+            yield from release()
+            waiting, frames = [], Spool(scratch)
+        rows.date_order = rows.date_order or order
+        yield rows
+    if waiting:  # no row is to blame, so --bad-rows is no way past this
+        rows = next(release())
+        field = next(field for field in _TIME_FIELDS if None in date_orders(rows.cells(field)))
+        raise InputError(
+            f"{rows.table.name}: day and month cannot be told apart in the column {quoted(rows.mapping[field])}, "
+            f"which has dates such as {quoted(rows.text(field).max())}: pass --date-order day-first or month-first"
+        )
+
+
+def _is_unnamed(name: str) -> bool:
+    return re.fullmatch(r"\(\d+\)|Unnamed: \d+", name) is not None
+
+
+def _is_wide(names: list[str], mapping: dict[str, str], options: Options) -> bool:
+    """Asks for good evidence, since `user_id, story` with numbered stories would also read as counts."""
+    others = [name for name in names if name not in mapping.values() and not _is_unnamed(name)]
+    if not others or any(len(name.encode()) > limits.ID_BYTES for name in others):
+        return False
+    if options.wide or not mapping.keys() <= {"user_id", "sample"}:
+        return options.wide
+    numbered = all(re.search(r"\d", name) for name in others)
+    return numbered or (len(others) > 2 and "sample" in mapping)
+
+
+def _missing(field: str, table: Table, names: list[str], columns: Columns) -> InputError:
+    wanted = "the reader" if field == "user_id" else "the article's id or URL"
+    return InputError(
+        f"{table.name}: no column of these {columns.kind} holds {wanted}; there {'are' if names[1:] else 'is'} "
+        f"{_listed(names)}. Name one {field}, or pass --column {field}=COLUMN"
+    )
+
+
+def _describe(rows: Rows, names: list[str]) -> str:
+    if rows.table.own_columns:
+        return rows.table.format
+    used = [field if name == field else f"{field} from {quoted(name)}" for field, name in rows.mapping.items()]
+    parts = [rows.table.format, ", ".join(used)]
+    if articles := article_columns(rows):
+        parts.append(f"a column for each of {len(articles):,} articles")
+    elif unused := [name for name in names if name not in rows.mapping.values() and not _is_unnamed(name)]:
+        parts.append(f"not used: {_listed(unused)}")
+    return "; ".join(parts)
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(quoted, names[:12])) + (f" and {len(names) - 12:,} more" if len(names) > 12 else "")

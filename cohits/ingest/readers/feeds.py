@@ -1,0 +1,116 @@
+"""RSS and Atom feeds."""
+
+import calendar
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+from xml.sax import SAXException
+
+import feedparser
+
+from cohits import times
+from cohits.errors import InputError
+from cohits.ingest import limits
+from cohits.ingest.readers.files import File
+from cohits.ingest.readers.markup import html_to_text
+from cohits.ingest.readers.values import record_chunks
+from cohits.ingest.readers.wordpress import made_id
+from cohits.ingest.table import Table
+from cohits.ingest.urls import is_url, post_id, url_key
+
+_PROTECTED = re.compile(
+    r"action=postpass|There is no excerpt because this is a protected post|保護されているため抜粋文は"
+)
+
+
+def read_feed(file: File, left_out: Counter[str]) -> Table:
+    feed = _parse(file)
+    chunks = record_chunks(enumerate(_records([dict(entry) for entry in feed.entries], left_out), 1))
+    described = "Atom feed" if feed.version.startswith("atom") else "RSS feed"
+    return Table(file.name, described, chunks, unit="item", own_columns=True)
+
+
+def _parse(file: File) -> Any:
+    with file.open_bytes() as stream:
+        content = stream.read(limits.FEED_BYTES + 1)
+    if len(content) > limits.FEED_BYTES:
+        raise InputError(f"{file.name}: it is larger than the limit of {limits.FEED_BYTES:,} bytes for a feed")
+    if b"<!ENTITY" in content.replace(b"\0", b""):
+        raise InputError(f"{file.name}: it defines XML entities, which are not read")
+    headers = {"content-type": f"application/xml; charset={file.given_encoding}"} if file.given_encoding else None
+    # A stream, since feedparser would take anything else for an address or a path.
+    feed = feedparser.parse(
+        io.BytesIO(content.lstrip()), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
+    )
+    if not feed.get("version"):
+        raise InputError(f"{file.name}: it is XML or HTML, but not RSS, Atom or a WordPress export")
+    # Feeds are often a little malformed, and still readable. One that was cut short is not.
+    closed = re.search(rb"</(rss|feed|\w+:RDF)\s*>", content[-4096:].replace(b"\0", b""))
+    if isinstance(feed.get("bozo_exception"), SAXException) and not closed:
+        raise InputError(f"{file.name}: the feed is not closed: is the file complete?")
+    return feed
+
+
+def _records(entries: list[dict[str, Any]], left_out: Counter[str]) -> Iterator[dict[str, Any]]:
+    links_of_guid = Counter(guid for guid, _ in {(entry.get("id"), entry.get("link")) for entry in entries})
+    for entry in entries:
+        published, updated = _time(entry, "published"), _time(entry, "updated")
+        title = _text(entry.get("title_detail"))
+        guid = entry.get("id") if links_of_guid[entry.get("id")] == 1 else None
+        record = {"article_id": _id(guid, entry.get("link")) or made_id(title or "", str(published or updated))}
+        if cause := _why_not(entry, published):
+            left_out[cause] += 1
+            yield record | {"edited": None if cause == "scheduled posts" else updated or published, "withdrawn": True}
+            continue
+        text = _text(next(iter(entry.get("content", [])), None))
+        lead = _text(entry.get("summary_detail"))
+        given = {
+            "title": title,
+            "lead": lead if lead != text else None,
+            "text": text,
+            "url": entry.get("link"),
+            "category": [tag["label"] or tag["term"] for tag in entry.get("tags", [])] or None,
+            "published": published or updated,
+            "edited": updated or published,
+        }
+        # What a feed does not say stays as it is: a feed of summaries must not clear the full text.
+        yield record | {field: value for field, value in given.items() if value is not None} | {"withdrawn": False}
+
+
+def _id(guid: str | None, link: str | None) -> str | None:
+    """A WordPress guid gives the post's id, so that the site's feed and its export agree."""
+    if guid and not is_url(guid):
+        return guid
+    if guid and "#" in guid:  # the entries of a live blog differ only there
+        return guid
+    key = url_key(address) if (address := guid or link) else None
+    return key and (post_id(key) or key)
+
+
+def _why_not(entry: dict[str, Any], published: int | str | None) -> str | None:
+    if entry.get("app_draft") == "yes":
+        return "drafts"
+    if isinstance(published, int) and published > times.now() // times.SECOND:
+        return "scheduled posts"
+    bodies = [entry.get("summary", ""), *(content["value"] for content in entry.get("content", []))]
+    return "password-protected posts" if any(map(_PROTECTED.search, bodies)) else None
+
+
+def _time(entry: dict[str, Any], name: str) -> int | str | None:
+    """Unix seconds, or the text itself if it names no zone or feedparser would misread it."""
+    text, parsed = entry.get(name), entry.get(f"{name}_parsed")
+    if (
+        parsed
+        and parsed.tm_year > 1973
+        and re.search(r"(Z|GMT|UTC?|[ECMP][SD]T|:\d\d\S* ?[+-]\d\d:?\d\d)$", text or "")
+    ):
+        return calendar.timegm(parsed)
+    return text or None
+
+
+def _text(detail: dict[str, str] | None) -> str | None:
+    if detail is None:
+        return None
+    return html_to_text(detail["value"]) if "html" in detail["type"] else detail["value"]

@@ -1,0 +1,146 @@
+"""Finding files, and opening them as bytes or as text, compressed or not."""
+
+import bz2
+import glob
+import gzip
+import io
+import lzma
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from cohits.errors import InputError
+from cohits.ingest import limits
+
+MARKDOWN = (".md", ".markdown", ".mdx")
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc-jp", "cp1252",
+              "gb18030", "big5", "cp949", "cp1251")  # fmt: skip
+_SAMPLE_BYTES = 2**16
+_NOT_INPUT = re.compile(
+    r"[.~#].*|_SUCCESS|_(common_)?metadata|__MACOSX|Thumbs\.db|desktop\.ini|(README|LICEN[CS]E|CHANGES|CHANGELOG)(\.\w+)?"
+    r"|.*(~|\.(part|partial|filepart|crdownload|download|tmp|swp|bak|crc|lock|key|db|db-\w+|jpe?g|png|gif|webp|svg|pdf))",
+    re.IGNORECASE,
+)
+
+
+def is_input(name: str) -> bool:
+    """False for hidden files, unfinished downloads, pictures and the notes that come with a data set."""
+    return _NOT_INPUT.fullmatch(name) is None
+
+
+def find_files(source: str) -> tuple[Path, list[Path]]:
+    """The files that a path or a pattern stands for, in order, and the folder that their names start from."""
+    path = Path(os.path.expanduser(source))
+    if source and os.path.isdir(path):
+        root, found = path, list(_walk(path))
+    elif source and os.path.exists(path):
+        return path.parent, [path]
+    elif re.match(r"https?://", source):
+        raise InputError(f"{source}: cohits fetches nothing: download the file first, or pipe it to -")
+    else:
+        root = next((parent for parent in path.parents if not re.search(r"[*?[]", str(parent))), Path())
+        matches = [Path(match) for match in sorted(glob.glob(str(path), recursive=True))] if source else []
+        if not matches:
+            raise InputError(f"{source or repr(source)}: no such file or folder")
+        inside = (_walk(match) if match.is_dir() else [match] for match in matches if is_input(match.name))
+        found = list(dict.fromkeys(file for files in inside for file in files))
+    if not found:
+        raise InputError(f"{source}: there are no files to read in it")
+    return root, found
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(filter(is_input, folders))
+        yield from (path for name in sorted(names) if is_input(name) and (path := Path(parent, name)).is_file())
+
+
+@dataclass
+class File:
+    path: Path
+    name: str  # in messages
+    given_encoding: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return Path(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
+
+    @cached_property
+    def start(self) -> bytes:
+        with self.open_bytes() as stream:
+            return stream.read(_SAMPLE_BYTES)
+
+    @cached_property
+    def encoding(self) -> str:
+        import chardet
+
+        if self.given_encoding:
+            return self.given_encoding
+        with self.open_bytes() as stream:  # only bytes beyond ASCII say anything, and they may come late
+            blocks = iter(lambda: stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES), b"")
+            sample = next((block for block in blocks if not block.isascii()), self.start[:4096])
+        return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.path.open("rb") as packed:
+                magic = packed.peek(8)
+                unpack = next((opener for mark, opener in _UNPACKERS.items() if magic.startswith(mark)), None)
+                yield io.BufferedReader(_Unpacked(unpack(packed), self)) if unpack else packed
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise InputError(f"{self.name}: {getattr(error, 'strerror', None) or f'it is damaged: {error}'}") from None
+
+    @contextmanager
+    def open_text(self, errors: str = "strict") -> Iterator[IO[str]]:
+        """Every kind of line end reads as a line feed."""
+        try:
+            with self.open_bytes() as stream, io.TextIOWrapper(stream, self.encoding, errors) as text:
+                if text.read(1) != "\ufeff":
+                    text.seek(0)
+                yield text
+        except UnicodeError:
+            raise InputError(f"{self.name}: it is not all {self.encoding} text: --encoding names another") from None
+
+    def read_line(self, text: IO[str]) -> str:
+        line = text.readline(limits.LINE_CHARACTERS + 1)
+        if len(line) > limits.LINE_CHARACTERS:
+            raise InputError(f"{self.name}: a line is longer than the limit of {limits.LINE_CHARACTERS:,} characters")
+        return line
+
+    def lines(self, text: IO[str]) -> Iterator[str]:
+        return iter(lambda: self.read_line(text), "")
+
+
+class _Unpacked(io.RawIOBase):
+    """Stops a compressed file that grows beyond all reason."""
+
+    def __init__(self, stream: IO[bytes], file: File) -> None:
+        self._stream, self._name = stream, file.name
+        self._limit = limits.unpacked_bytes(file.path.stat().st_size)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._stream.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        if self._stream.tell() > self._limit:
+            raise InputError(f"{self._name}: it unpacks to more than the limit of {limits.UNPACK_RATIO} times its size")
+        buffer[: len(data)] = data
+        return len(data)

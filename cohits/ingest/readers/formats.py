@@ -1,0 +1,94 @@
+"""Which format a file has. Its content decides, since standard input and rotated logs have no telling name."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from cohits.errors import InputError
+from cohits.ingest.columns import HEADER_ROWS, Columns
+from cohits.ingest.options import Kind, Options
+from cohits.ingest.readers import delimited, frames, json_records, logs, mind, workbooks
+from cohits.ingest.readers.files import MARKDOWN, File, is_input
+from cohits.ingest.table import Table
+
+Format = Literal[
+    "delimited", "JSON", "Parquet", "workbook", "empty",
+    "web log", "MIND behaviors", "MIND news", "WordPress export", "feed", "document",
+]  # fmt: skip
+KINDS: dict[Format, Kind] = {
+    "web log": "views",
+    "MIND behaviors": "views",
+    "MIND news": "articles",
+    "WordPress export": "articles",
+    "feed": "articles",
+    "document": "articles",
+}
+_JSON = re.compile(r'\s*(?:(?://[^\n]*|```[a-z]*)\s+)*+(?:\[\s*[{\[\]]|\{\s*["}])')
+_XML = re.compile(r"\s*<(\?xml|!--|!doctype|html|rss|feed|rdf:)", re.IGNORECASE)
+_START_CHARACTERS = 2**15
+
+
+def format_of(file: File, columns: Columns) -> Format:
+    if file.start.startswith(b"PAR1"):
+        return "Parquet"
+    if file.start.startswith(b"PK\3\4"):
+        return "workbook"
+    if file.start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{file.name}: it is an .xls or a password-protected workbook: save it as .xlsx or CSV")
+    if file.start[257:262] == b"ustar":
+        raise InputError(f"{file.name}: it is a tar archive: unpack it, and give the folder")
+    with file.open_text(errors="replace") as text:
+        start = text.read(_START_CHARACTERS)
+    if not start.strip() and len(start) < _START_CHARACTERS:
+        return "empty"
+    if file.suffix in MARKDOWN:
+        return "document"
+    if _JSON.match(start) or file.suffix in (".json", ".jsonl", ".ndjson"):
+        return "JSON"
+    if _XML.match(start):
+        return "WordPress export" if re.search(r"xmlns:wp=.https?://wordpress\.org/export/", start) else "feed"
+    if any(logs.LINE.match(line) for line in start.split("\n", HEADER_ROWS)[:HEADER_ROWS]):
+        return "web log"
+    if mind.NEWS.match(start):
+        return "MIND news"
+    if mind.BEHAVIORS.match(start):
+        return "MIND behaviors"
+    if file.suffix == ".txt" and columns.kind == "articles" and not _has_header(start, columns):
+        return "document"
+    return "delimited"
+
+
+def read_table(file: File, found: Format, columns: Columns, options: Options) -> Table:
+    """A format that may hold either kind of input."""
+    if found == "Parquet":
+        return frames.read_parquet(file, columns)
+    if found == "workbook":
+        return workbooks.read_workbook(file, columns, options.sheet)
+    if found == "JSON":
+        return json_records.read_json(file, columns)
+    return delimited.read_delimited(file, columns)
+
+
+def kind_of(path: Path, options: Options) -> Kind | None:
+    if not is_input(path.name) or not path.is_file():
+        return None
+    file = File(path, str(path), options.encoding)
+    try:
+        found = format_of(file, Columns("views", options.columns))
+        if found in KINDS or found == "empty":
+            return KINDS.get(found)
+        for columns in (Columns("articles", options.columns), Columns("views", options.columns)):
+            first = next(iter(read_table(file, found, columns, options).chunks), pl.DataFrame())
+            if columns.fits(first.columns):
+                return columns.kind
+        return KINDS.get(format_of(file, Columns("articles", options.columns)))
+    except InputError:
+        return None
+
+
+def _has_header(start: str, columns: Columns) -> bool:
+    """Excel saves tables as .txt too."""
+    lines = start.split("\n", HEADER_ROWS)[:HEADER_ROWS]
+    return any(columns.score(re.split("[\t,;|]", line)) > 1 for line in lines if re.search("[\t,;|]", line))

@@ -1,0 +1,116 @@
+"""JSON Lines, and JSON arrays of any length."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import IO, Any
+
+from cohits.errors import InputError
+from cohits.ingest import limits
+from cohits.ingest.columns import Columns
+from cohits.ingest.readers.files import File
+from cohits.ingest.readers.values import Unreadable, record_chunks
+from cohits.ingest.table import Table
+
+# Numbers keep their digits, since they may be ids. 12.0 is 12.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=lambda text: re.sub(r"\.0+$", "", text), strict=False)
+_GAP = re.compile(r"(?:[\s,]|//[^\n]*\n|```[a-z]*)*+")  # with the comments and code fences of pasted JSON
+_BLOCK = 2**20
+
+
+def read_json(file: File, columns: Columns) -> Table:
+    if _has_one_record_a_line(file):
+        return Table(file.name, f"JSON Lines, {file.encoding}", record_chunks(_lines(file)), unit="line")
+    records = enumerate((record for value in _values(file) for record in _unwrapped(value, columns)), 1)
+    return Table(file.name, f"JSON, {file.encoding}", record_chunks(records), unit="record")
+
+
+def _has_one_record_a_line(file: File) -> bool:
+    with file.open_text() as text:
+        return re.match(r"\s*\{[^\n]*\}[ \t]*\n\s*\{", text.read(_BLOCK)) is not None
+
+
+def _lines(file: File) -> Iterator[tuple[int, Any]]:
+    with file.open_text() as text:
+        for number, line in enumerate(file.lines(text), 1):
+            if line := line.strip():
+                try:
+                    value, end = _decode(line, 0, file)
+                    yield number, value if line[end:] in ("", ",") else Unreadable("more text follows the JSON object")
+                except json.JSONDecodeError as error:
+                    yield number, Unreadable(f"it is not JSON: {error.msg}: character {error.colno}")
+
+
+def _values(file: File) -> Iterator[Any]:
+    """The items of an array, or values that follow one another, without holding the whole file."""
+    with file.open_text() as text:
+        window, in_array = _Window(text), False
+        for number in count(1):
+            while (mark := window.next_mark()) == ("]" if in_array else "["):
+                window.position += 1
+                in_array = not in_array
+            if not mark:
+                break
+            while True:
+                try:
+                    value, window.position = _decode(window.text, window.position, file)
+                    break
+                except json.JSONDecodeError as error:
+                    too_long = len(window.text) - window.position > limits.LINE_CHARACTERS
+                    if too_long or not window.extend():
+                        limit = f", or is longer than the limit of {limits.LINE_CHARACTERS:,} characters" * too_long
+                        raise InputError(f"{file.name}, record {number}: it is not JSON ({error.msg}){limit}") from None
+            yield value
+    if in_array:
+        raise InputError(f"{file.name}: the JSON array is not closed: is the file complete?")
+
+
+class _Window:
+    """The part of a file that is being decoded."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self._stream, self.text, self.position = stream, stream.read(_BLOCK), 0
+
+    def extend(self) -> bool:
+        more = self._stream.read(_BLOCK)
+        self.text, self.position = self.text[self.position :] + more, 0
+        return bool(more)
+
+    def next_mark(self) -> str:
+        """Moves to the next character that means something, and returns it, or "" at the end."""
+        while True:
+            gap = _GAP.match(self.text, self.position)
+            self.position = gap.end() if gap else self.position
+            if self.position < len(self.text) or not self.extend():
+                return self.text[self.position : self.position + 1]
+
+
+def _decode(text: str, start: int, file: File) -> tuple[Any, int]:
+    try:
+        value, end = _DECODER.raw_decode(text, start)
+        brackets = text.count("[", start, end) + text.count("{", start, end)
+        if brackets <= limits.NESTING or not _too_deep(value):
+            return value, end
+    except RecursionError:
+        pass
+    raise InputError(f"{file.name}: its JSON is nested deeper than the limit of {limits.NESTING} levels")
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(limits.NESTING):
+        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
+        level = [child for child in children if isinstance(child, dict | list)]
+    return bool(level)
+
+
+def _unwrapped(value: Any, columns: Columns) -> list[Any]:
+    """The records in an answer such as {"count": 2, "articles": [...]}, or else the value itself."""
+    if isinstance(value, dict):
+        lists = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
+        if lists and not columns.score(list(value)):
+            fitting = [inner for inner in lists if columns.score(list(inner[0]))]
+            if len(fitting) == 1:
+                return fitting[0]
+    return [value]

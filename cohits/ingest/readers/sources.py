@@ -1,0 +1,145 @@
+"""Whatever the user hands over becomes tables."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any
+
+from cohits.errors import InputError
+from cohits.ingest.addresses import key_for_logs
+from cohits.ingest.columns import Columns
+from cohits.ingest.options import Options
+from cohits.ingest.readers import frames, logs, mind
+from cohits.ingest.readers.files import File, find_files
+from cohits.ingest.readers.formats import KINDS, Format, format_of, read_table
+from cohits.ingest.readers.values import record_chunks
+from cohits.ingest.report import Report
+from cohits.ingest.spool import Scratch
+from cohits.ingest.table import Table
+
+
+def split_inputs(given: Any) -> list[Any]:
+    """The separate inputs in an argument. An iterable of records is one, and an iterable of anything else is many."""
+    if given is None:
+        return []
+    if _is_path(given) or frames.is_frame(given):
+        return [given]
+    if _is_record(given) and not any(isinstance(value, list) for key, value in dict(given).items() if "id" in str(key)):
+        return [[given]]
+    if isinstance(given, Mapping | bytes) or hasattr(given, "read") or not isinstance(given, Iterable):
+        raise InputError(
+            f"input is a path, a pandas or polars frame or an iterable of dicts, not {type(given).__name__}"
+        )
+    items = iter(given)
+    for first in items:
+        if _is_path(first) or frames.is_frame(first) or (isinstance(first, Iterable) and not _is_row(first)):
+            return [source for item in chain([first], items) for source in split_inputs(item)]
+        return [chain([first], items)]
+    return []
+
+
+def _is_path(given: Any) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def _is_record(given: Any) -> bool:
+    return isinstance(given, Mapping)
+
+
+def _is_row(given: Any) -> bool:
+    """A record, or a tuple of values, which is then refused as a row and not taken for a list of paths."""
+    return hasattr(given, "keys") or isinstance(given, tuple)
+
+
+@dataclass
+class Reader:
+    """Reads one input."""
+
+    columns: Columns
+    options: Options
+    report: Report
+    scratch: Scratch
+
+    def tables(self, source: Any) -> Iterator[Table]:
+        if frames.is_frame(source):
+            yield frames.read_frame(source, self.columns)
+        elif not _is_path(source):
+            yield Table(self.columns.kind, "records", record_chunks(enumerate(source, 1)), unit="record")
+        elif source == "-" or (str(source) == "-" and not os.path.exists(source)):
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("- stands for standard input, but nothing is piped in")
+            yield from self._files([self._copy(sys.stdin.buffer, "standard input")], Path(), "standard input")
+        else:
+            root, paths = find_files(os.fspath(source))
+            yield from self._files([self._file(path) for path in paths], root, _shown(source))
+
+    def _files(self, files: list[File], root: Path, name: str) -> Iterator[Table]:
+        documents, empty = [], 0
+        files.reverse()
+        total = len(files)
+        while files:  # a file that has been read is let go, with the sample of it that it holds
+            file = files.pop()
+            found = format_of(file, self.columns)
+            if KINDS.get(found, self.columns.kind) != self.columns.kind:
+                raise InputError(f"{file.name}: this {found} holds {KINDS[found]}: pass it with --{KINDS[found]}")
+            if found == "document":
+                documents.append(File(file.path, file.name, file.encoding))
+            elif found == "empty":
+                empty += 1
+            else:
+                yield self._table(file, found)
+        if empty == total:  # among shards or rotated logs, an empty file is ordinary
+            raise InputError(f"{name}: it is empty")
+        if empty:
+            self.report.left_out["empty files"] += empty
+        if documents:
+            from cohits.ingest.readers.documents import read_documents
+
+            yield read_documents(documents, root, name, self.report.left_out)
+
+    def _table(self, file: File, found: Format) -> Table:
+        if found == "web log":
+            return logs.read_log(file, self._key, self.report.left_out, lenient=self.options.bad_rows is not None)
+        if found == "MIND news":
+            return mind.read_news(file)
+        if found == "MIND behaviors":
+            return mind.read_behaviors(file)
+        if found == "WordPress export":
+            from cohits.ingest.readers.wordpress import read_wordpress
+
+            return read_wordpress(file, self.report.left_out)
+        if found == "feed":
+            from cohits.ingest.readers.feeds import read_feed
+
+            return read_feed(file, self.report.left_out)
+        return read_table(file, found, self.columns, self.options)
+
+    def _file(self, path: Path) -> File:
+        file, bad_rows = File(path, _shown(path), self.options.encoding), self.report.bad_rows_path
+        if bad_rows and bad_rows.exists() and bad_rows.samefile(path):
+            raise InputError(f"--bad-rows {bad_rows} is also an input, and would be overwritten")
+        if path.is_file():
+            return file
+        with file.open_bytes() as pipe:
+            return self._copy(pipe, file.name)
+
+    def _copy(self, pipe: IO[bytes], name: str) -> File:
+        """A pipe can be read only once, and finding the format takes several looks."""
+        path = self.scratch.new_path()
+        with path.open("wb") as copy:
+            shutil.copyfileobj(pipe, copy)
+        return File(path, name, self.options.encoding)
+
+    @cached_property
+    def _key(self) -> bytes:
+        return key_for_logs(self.options.key_file, dry_run=self.options.dry_run)
+
+
+def _shown(path: Any) -> str:
+    """A file's name for messages, without control characters or undecodable bytes."""
+    return "".join(letter if letter.isprintable() or letter == "\u3000" else "?" for letter in os.fspath(path))

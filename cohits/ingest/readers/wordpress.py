@@ -1,0 +1,125 @@
+"""WordPress export files (WXR). Public posts become articles, and every other item withdraws its id."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from cohits.errors import InputError
+from cohits.ingest import limits
+from cohits.ingest.readers.files import File
+from cohits.ingest.readers.markup import html_to_text
+from cohits.ingest.readers.values import record_chunks
+from cohits.ingest.table import Table
+from cohits.ingest.urls import url_key
+
+_TYPES = {"page": "pages", "nav_menu_item": "menus", "attachment": "attachments"}
+_STATUSES = {"future": "scheduled posts", "private": "private posts", "trash": "deleted posts"}
+# [gallery], [caption id="1"] and [/caption], but not [sic].
+_SHORTCODE = re.compile(
+    r"\[(/[\w-]+|[\w-]+ [^\[\]=]*=[^\[\]]*|(gallery|caption|embed|audio|video|playlist|wpvideo)\b[^\[\]]*)\]"
+)
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # WordPress writes them, though XML forbids them
+_BLOCK = 2**16
+
+
+def read_wordpress(file: File, left_out: Counter[str]) -> Table:
+    chunks = record_chunks(enumerate(_records(file, left_out), 1))
+    return Table(file.name, "WordPress export", chunks, unit="item", own_columns=True)
+
+
+def made_id(title: str, date: str) -> str:
+    """A stable id for a post that has neither an id nor a link."""
+    return "post-" + hashlib.sha256(f"{title}\n{date}".encode(errors="replace")).hexdigest()[:16]
+
+
+def _records(file: File, left_out: Counter[str]) -> Iterator[dict[str, Any]]:
+    exported = ""
+    for element in _channel_children(file):
+        if element.tag == "pubDate":
+            exported = element.text or ""
+        elif element.tag == "item":
+            fields = {_name(child): "".join(child.itertext()).strip() for child in element.iterchildren("{*}*")}
+            cause = _why_not(fields)
+            if cause:
+                left_out[cause] += 1
+            categories = [
+                child.text or ""
+                for child in element.iterfind("category")
+                if child.get("domain", "category") == "category"
+            ]
+            yield _record(fields, categories, exported, public=not cause)
+
+
+def _record(fields: dict[str, str], categories: list[str], exported: str, *, public: bool) -> dict[str, Any]:
+    title, link = fields.get("title", ""), fields.get("link", "")
+    published = _utc(fields, "wp:post_date_gmt")
+    modified = _utc(fields, "wp:post_modified_gmt")
+    # The guid is no id: copied and imported posts share theirs.
+    article_id = fields.get("wp:post_id") or (url_key(link) if link else made_id(title, fields.get("wp:post_date", "")))
+    if not public:
+        return {"article_id": article_id, "edited": modified or exported, "withdrawn": True}
+    return {
+        "article_id": article_id,
+        "title": html_to_text(title),
+        "lead": _text(fields.get("excerpt:encoded", "")),
+        "text": _text(fields.get("content:encoded", "")),
+        "url": link,
+        "category": [html_to_text(name) for name in categories],
+        "published": published or fields.get("wp:post_date", ""),
+        # A scheduled post goes public without being modified, and that must still outrank an older export.
+        "edited": max(modified, published) if modified else exported,
+        "withdrawn": False,
+    }
+
+
+def _why_not(fields: dict[str, str]) -> str | None:
+    if (post_type := fields.get("wp:post_type", "post")) != "post":
+        return _TYPES.get(post_type, "other post types")
+    if (status := fields.get("wp:status", "publish")) != "publish":
+        return _STATUSES.get(status, "drafts")
+    return "password-protected posts" if fields.get("wp:post_password") else None
+
+
+def _utc(fields: dict[str, str], name: str) -> str:
+    text = fields.get(name, "")
+    return "" if text[:4] in ("", "0000") else text + "Z"
+
+
+def _text(html: str) -> str:
+    return html_to_text(_SHORTCODE.sub(" ", html))
+
+
+def _name(element: Any) -> str:
+    """By prefix, since the namespace changes with the version of the export format."""
+    name = element.tag.rpartition("}")[2]
+    return f"{element.prefix}:{name}" if element.prefix else name
+
+
+def _channel_children(file: File) -> Iterator[Any]:
+    """Each is dropped after its turn, so that memory does not grow with the file."""
+    parser = etree.XMLPullParser(("start", "end"), resolve_entities=False, no_network=True, load_dtd=False)
+    depth = pending = 0
+    try:
+        with file.open_text() as text:
+            block = re.sub(r"^\s*(<\?xml[^>]*>)?", "", text.read(_BLOCK))
+            while block:
+                parser.feed(_CONTROLS.sub("", block))
+                pending += len(block)
+                for event, element in parser.read_events():
+                    depth += 1 if event == "start" else -1
+                    if depth > limits.NESTING:
+                        raise InputError(f"{file.name}: it is nested deeper than the limit of {limits.NESTING} levels")
+                    if event == "end" and depth == 2:
+                        yield element
+                        element.getparent().remove(element)
+                        pending = 0
+                if pending > limits.LINE_CHARACTERS:
+                    raise InputError(f"{file.name}: an item passes the limit of {limits.LINE_CHARACTERS:,} characters")
+                block = text.read(_BLOCK)
+            parser.close()
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{file.name}: it is not well-formed XML: {error.msg}") from None

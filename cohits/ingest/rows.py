@@ -1,0 +1,111 @@
+"""A chunk of a table under check: its cells by field, and which of its rows still stand."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from cohits.ingest import limits
+from cohits.ingest.options import Options
+from cohits.ingest.report import Report, quoted
+from cohits.ingest.table import PROBLEM, Table
+from cohits.ingest.time_columns import read_times
+from cohits.ingest.timestamps import DateOrder, zone_named
+from cohits.ingest.urls import url_key
+
+# What makes an id unusable, as a pattern and a cause.
+_BAD_IDS = {
+    r"^\x00[\[{]": "is a list or an object, not one value",
+    r"\x00": "holds a NUL or a broken character",
+    r"^\d\.\d+[eE]\+(1[1-9]|[2-9]\d)$": "is a long number that lost digits in a spreadsheet or a float column: "
+    "keep ids as text",
+    r"^#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)$": "is a spreadsheet error",
+}
+
+
+class Rows:
+    def __init__(
+        self, table: Table, chunk: pl.DataFrame, mapping: dict[str, str], options: Options, report: Report
+    ) -> None:
+        self.table, self.chunk, self.mapping, self.options, self.report = table, chunk, mapping, options, report
+        self.date_order: DateOrder | None = options.date_order
+        self.standing = np.ones(chunk.height, bool)
+        self._causes: dict[int, str] = {}
+        if PROBLEM in chunk:
+            self.reject(chunk[PROBLEM].is_not_null(), lambda at: chunk[PROBLEM][at])
+
+    def cells(self, field: str) -> pl.Series:
+        """A field's column as the reader gave it, or nulls if the table has none."""
+        if field not in self.mapping:
+            return pl.Series(field, dtype=pl.String).clear(self.chunk.height)
+        return self.chunk[self.mapping[field]]
+
+    def text(self, field: str) -> pl.Series:
+        cells = self.cells(field)
+        if cells.dtype != pl.String:
+            return cells.cast(pl.String).fill_null("")
+        return cells.str.strip_chars() if self.table.untyped else cells
+
+    def ids(self, field: str) -> pl.Series:
+        """Ids as typed, with "" where there is none."""
+        ids = self.text(field).fill_null("")
+        if field not in self.mapping:
+            return ids
+        if self.table.untyped:
+            self.leave_out(ids == self.mapping[field].strip(), "repeated header")
+            # A column of whole numbers that went through floats on its way to the file.
+            if ids.str.ends_with(".0").any() and ids.str.contains(r"^(-?\d+\.0)?$").all():
+                ids = ids.str.strip_suffix(".0")
+        if ids.str.contains("|".join([r"^\s+$", *_BAD_IDS])).any():
+            for pattern, cause in _BAD_IDS.items():
+                self.reject_cells(ids.str.contains(pattern), field, cause)
+            ids = ids.str.replace(r"^\s+$", "")
+        self._limit_length(ids, field)
+        return ids
+
+    def url_keys(self) -> pl.Series:
+        """Each row's URL key, with "" where there is no URL."""
+        urls = self.text("url").fill_null("")
+        self.reject_cells(urls.str.contains(r"\x00"), "url", "is not a URL")
+        keys = {url: url_key(url) if url.strip() not in ("", "(not set)") else "" for url in urls.unique().to_list()}
+        column = urls.replace_strict(keys, return_dtype=pl.String)
+        self._limit_length(column, "url")
+        return column
+
+    def times(self, field: str, cells: pl.Series | None = None) -> np.ndarray:
+        cells = self.cells(field) if cells is None else cells
+        times, causes = read_times(cells, zone_named(self.options.timezone), self.date_order)
+        unreadable = np.zeros(len(times), bool)
+        unreadable[list(causes)] = True
+        self.reject(unreadable, lambda at: f"{self.mapping[field].strip()} {quoted(cells[at])} {causes[at]}")
+        return times
+
+    def leave_out(self, where: pl.Series | np.ndarray, cause: str) -> None:
+        """Drops rows that are sound but not wanted, and counts them."""
+        if count := len(self._take(where)):
+            self.report.left_out[cause] += count
+
+    def reject(self, where: pl.Series | np.ndarray, cause: Callable[[int], str]) -> None:
+        """Marks bad rows. A row keeps the first cause that it was given."""
+        for position in self._take(where).tolist():
+            self._causes[position] = cause(position)
+
+    def reject_cells(self, where: pl.Series | np.ndarray, field: str, cause: str) -> None:
+        self.reject(where, lambda at: f"{self.mapping[field].strip()} {quoted(self.cells(field)[at])} {cause}")
+
+    def finish(self, checked: pl.DataFrame) -> pl.DataFrame:
+        """Reports the bad rows, and returns those of `checked` that still stand."""
+        if self._causes:
+            self.report.add_bad_rows(self.table, self.chunk, self._causes)
+        return checked if self.standing.all() else checked.filter(self.standing)
+
+    def _limit_length(self, ids: pl.Series, field: str) -> None:
+        too_long = ids.str.len_bytes().to_numpy() > limits.ID_BYTES
+        self.reject_cells(too_long, field, f"is longer than the limit of {limits.ID_BYTES:,} bytes")
+
+    def _take(self, where: pl.Series | np.ndarray) -> np.ndarray:
+        if isinstance(where, pl.Series):
+            where = (where.fill_null(False) if where.has_nulls() else where).to_numpy()
+        positions = np.flatnonzero(where & self.standing)
+        self.standing[positions] = False
+        return positions

@@ -1,0 +1,46 @@
+"""Frames that wait in order, in memory while they are few and on disk after that."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+
+import polars as pl
+
+MEMORY_BYTES = 96 * 2**20
+
+
+class Scratch(ExitStack):
+    """A private temporary folder, made on first use and removed on exit."""
+
+    @cached_property
+    def _paths(self) -> Iterator[Path]:
+        folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="cohits-")))
+        return (folder / str(number) for number in count())
+
+    def new_path(self) -> Path:
+        return next(self._paths)
+
+
+class Spool:
+    def __init__(self, scratch: Scratch, *, on_disk: bool = False) -> None:
+        self._scratch = scratch
+        self._on_disk = on_disk
+        self._frames: list[pl.DataFrame | Path] = []
+        self.bytes = 0
+
+    def add(self, frame: pl.DataFrame) -> None:
+        # polars does not count the 16 bytes with which it points at each string.
+        self.bytes += int(frame.estimated_size()) + 16 * frame.height * frame.dtypes.count(pl.String())
+        if self._on_disk or self.bytes > MEMORY_BYTES:
+            path = self._scratch.new_path()
+            frame.write_ipc(path, compression="lz4")
+            self._frames.append(path)
+        else:
+            self._frames.append(frame)
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        for frame in self._frames:
+            yield pl.read_ipc(frame.read_bytes()) if isinstance(frame, Path) else frame

@@ -1,0 +1,37 @@
+"""What every reader yields: a table that comes in chunks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+# Columns that a reader adds to a chunk. No input's column has a NUL in its name.
+ROW = "\0row"  # where the user finds the row: a number, or a file's name
+PROBLEM = "\0problem"  # optional: why the reader could not make sense of the row
+
+CHUNK_ROWS = 250_000
+CHUNK_CHARACTERS = 8_000_000
+
+
+@dataclass
+class Table:
+    """A chunk's cells are text, dates or datetimes. Null text means "not given", and "" means "empty"."""
+
+    name: str
+    format: str
+    chunks: Iterable[pl.DataFrame]
+    unit: str = "row"  # what ROW counts
+    untyped: bool = False  # the format cannot tell 12 from " 12" or 12.0, so ids are tidied
+    own_columns: bool = False  # the reader named the columns, so the user's mapping does not apply
+    repeats: bool = False  # untimed views come again and again, and count once
+
+
+def column_names(header: Iterable[object]) -> list[str]:
+    """Distinct names. Repeats differ only in trailing spaces, so that they still fit a field equally."""
+    seen: dict[str, int] = {}
+    names = []
+    for position, cell in enumerate(header, 1):
+        name = str(cell).replace("\0", "").encode(errors="replace").decode().strip() or f"({position})"
+        seen[name] = seen.get(name, -1) + 1
+        names.append(name + " " * seen[name])
+    return names

@@ -1,0 +1,133 @@
+"""One time, as people and programs write it, becomes UTC microseconds."""
+
+import re
+import unicodedata
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from decimal import Decimal
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from cohits.errors import InputError
+from cohits.times import DAY, NO_TIME, SECOND, from_datetime
+
+DateOrder = Literal["day-first", "month-first"]
+
+FIRST, LAST = from_datetime(datetime.min), from_datetime(datetime.max)
+# A number's size tells its unit: (from, up to, microseconds a unit). Each range starts in 1973.
+UNIX_UNITS = ((10**8, 10**11, SECOND), (10**11, 10**14, 1000), (10**14, 10**17, 1))
+COMPACT_DATE = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d([0-2]\d[0-5]\d([0-5]\d)?)?"  # 20240317, with or without 0905
+_EXCEL_DAYS, _EXCEL_1970 = range(20_000, 80_000), 25_569  # the years 1954 to 2118
+
+_EMPTY = re.compile(r"|null|none|na[nt]?|n/a|\\n|-|\(not set\)|0000-00-00( 00:00:00)?")
+# With a short mantissa, as in 1.71E+09, a spreadsheet has rounded the time away.
+_NUMBER = re.compile(r"\d{1,19}([.,]\d{1,20})?|\d\.\d{7,20}e\+?\d\d?")
+_MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
+           "november", "december")  # fmt: skip
+_ZONES = {"z": 0, "ut": 0, "utc": 0, "gmt": 0, "jst": 9, "kst": 9, "cet": 1, "cest": 2,
+          "est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}  # fmt: skip
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? | ?\([月火水木金土日]\)")
+_CLOCK = (
+    r"(?:(?:t|:|,? |, at | at |(?<=日))(?P<half_ja>午前|午後)? ?(?P<hour>\d\d?)[:時](?P<minute>\d\d?)分?"
+    r"(?::?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<half>[ap]m)?"
+    r" ?(?P<zone>[a-z]{1,4})? ?(?P<offset>[+-]\d\d?(?::?\d\d)?)?)?"
+)
+_DATES = [
+    re.compile(day + _CLOCK)
+    for day in (
+        r"(?P<year>\d{4})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)日?",
+        r"(?P<day>\d\d?)(?P<mark>[-/.]) ?(?P<month>\d\d?)(?P=mark) ?(?P<year>\d{4}|\d\d)",
+        r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[-/ ](?P<month>[a-z]{3,9})\.?,?[-/ ](?P<year>\d{4}|\d\d)",
+        r"(?P<month>[a-z]{3,9})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{4})",
+    )
+]
+_UNREADABLE = "is not a time that can be read, such as 2024-03-17 09:05 or Unix seconds"
+
+
+def parse_time(value: str | int | float | date) -> int:
+    """A single argument. Without a zone it is in UTC."""
+    try:
+        micros = read_time(value.isoformat() if isinstance(value, date) else str(value), UTC, None)
+    except ValueError:
+        micros = NO_TIME
+    if micros == NO_TIME:
+        raise InputError(f"{value!r} {_UNREADABLE}")
+    return micros
+
+
+def read_time(text: str, zone: tzinfo, order: DateOrder | None) -> int:
+    """NO_TIME for an empty cell. A ValueError's message completes a sentence that starts with the text."""
+    if len(text) > 100:
+        raise ValueError(_UNREADABLE)
+    text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    if _EMPTY.fullmatch(text):
+        return NO_TIME
+    if compact := re.fullmatch(rf"({COMPACT_DATE})(\.0)?", text):
+        text = f"{compact[1][:8]}t{compact[1][8:] or '00'}"
+    micros = _from_number(Decimal(text.replace(",", ".")), zone) if _NUMBER.fullmatch(text) else None
+    if micros is None:
+        moment = _from_words(_WEEKDAY.sub("", text), order)
+        micros = from_datetime(moment.replace(tzinfo=moment.tzinfo or zone))
+    if not FIRST <= micros <= LAST:
+        raise ValueError(_UNREADABLE)
+    return micros
+
+
+def zone_named(name: str) -> tzinfo:
+    """A zone such as Asia/Tokyo, JST or +09:00."""
+    try:
+        if name.lower() in ("utc", "jst"):
+            return _fixed_zone(name.lower(), None)
+        return _fixed_zone(None, name) if re.fullmatch(r"[+-]\d\d?(:?\d\d)?", name) else ZoneInfo(name)
+    except (KeyError, ValueError, OSError, AttributeError):
+        raise InputError(f"--timezone {name!r} is not a zone such as Asia/Tokyo or +09:00") from None
+
+
+def _from_number(number: Decimal, zone: tzinfo) -> int:
+    if int(number) in _EXCEL_DAYS:  # rounded to seconds, since a fraction of a day is rarely exact
+        seconds = round((number - _EXCEL_1970) * (DAY // SECOND))
+        return from_datetime(datetime(1970, 1, 1, tzinfo=zone) + timedelta(seconds=seconds))
+    for start, end, unit in (*UNIX_UNITS, (10**17, 10**19, Decimal("0.001"))):
+        if start <= number < end:
+            return int(number * unit)
+    raise ValueError("is neither a Unix time after 1973 nor an Excel date; --column time= loads views without times")
+
+
+def _from_words(text: str, order: DateOrder | None) -> datetime:
+    try:
+        return datetime.fromisoformat(text.upper())
+    except ValueError:
+        match = next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)
+    if match is None:
+        raise ValueError(_UNREADABLE)
+    part = match.groupdict()
+    year, month, day = part["year"], part["month"], part["day"]
+    if part.get("mark") in ("/", "-") and order is None:
+        if len(year) == 2 or (int(day) != int(month) and max(int(day), int(month)) <= 12):
+            raise ValueError("does not show which number is the day: pass --date-order day-first or month-first")
+        order = "day-first" if int(day) > 12 else "month-first"
+    if part.get("mark") in ("/", "-") and order == "month-first":  # with dots, the day always comes first
+        day, month = month, day
+    hour = int(part["hour"] or 0)
+    if (half := part["half"] or part["half_ja"]) and hour <= 12:
+        hour = hour % 12 + (12 if half in ("pm", "午後") else 0)
+    try:
+        return datetime(
+            int(year) if len(year) == 4 else datetime.strptime(year, "%y").year,
+            int(month) if month.isdigit() else [name.startswith(month) for name in _MONTHS].index(True) + 1,
+            int(day),
+            hour,
+            int(part["minute"] or 0),
+            int(part["second"] or 0),
+            int((part["fraction"] or "").ljust(6, "0")[:6]),
+            _fixed_zone(part["zone"], part["offset"]) if part["zone"] or part["offset"] else None,
+        )
+    except (ValueError, KeyError):
+        raise ValueError(_UNREADABLE) from None
+
+
+def _fixed_zone(name: str | None, offset: str | None) -> tzinfo:
+    if offset is None:
+        return timezone(timedelta(hours=_ZONES[name or "utc"]))
+    digits = offset[1:].replace(":", "")
+    hours, minutes = (digits, "0") if len(digits) <= 2 else (digits[:-2], digits[-2:])
+    return timezone(timedelta(hours=int(hours), minutes=int(minutes)) * (-1 if offset[0] == "-" else 1))

@@ -1,0 +1,117 @@
+"""Rows of a table become checked views, with the columns user, article, time and untimed."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+
+from cohits import times
+from cohits.ingest import limits
+from cohits.ingest.report import quoted
+from cohits.ingest.rows import Rows
+from cohits.ingest.urls import matcher
+from cohits.times import NO_TIME
+
+NO_READER = ("", "(not set)", "null", "NULL", "undefined", "\\N")  # what exports write for an unknown visitor
+_CLOCK_SKEW = 10 * times.MINUTE
+_NOT_A_COUNT = f"is not a whole number of views from 0 to {limits.COUNT:,}"
+
+
+def check_views(rows: Rows, samples: dict[str, str]) -> pl.DataFrame:
+    """One view a row. With a count, one of the views has the row's time and the others have none."""
+    if "event" in rows.mapping:
+        events = rows.text("event")
+        rows.leave_out((events != "page_view") & (events != rows.mapping["event"]), "other events")
+    users = _readers(rows, samples)
+    articles = _articles(rows)
+    moments = _times(rows)
+    counts = np.ones(len(users), np.int64)
+    if "count" in rows.mapping:
+        counts = _counts(rows.text("count"), empty=1)
+        rows.reject_cells(counts < 0, "count", _NOT_A_COUNT)
+        rows.leave_out(counts == 0, "a count of 0")
+    untimed = counts - (moments != NO_TIME)
+    return rows.finish(pl.DataFrame({"user": users, "article": articles, "time": moments, "untimed": untimed}))
+
+
+def check_wide_views(rows: Rows, articles: Sequence[str], samples: dict[str, str]) -> pl.DataFrame:
+    """The paper's layout: one row a reader, one column an article, and counts in the cells."""
+    users = _readers(rows, samples)
+    cells = pl.concat([rows.chunk[name].cast(pl.String) for name in articles])
+    counts = _counts(cells, empty=0).reshape(len(articles), len(users))
+
+    def cause(row: int) -> str:
+        name = articles[int(counts[:, row].argmin())]
+        return f"{quoted(rows.chunk[name][row])} under {quoted(name)} {_NOT_A_COUNT}"
+
+    rows.reject((counts < 0).any(axis=0), cause)
+    rows.finish(users.to_frame())
+    column, row = np.nonzero((counts > 0) & rows.standing)
+    ids = pl.Series([name.strip() for name in articles])
+    no_times = np.full(len(row), NO_TIME)
+    return pl.DataFrame(
+        {"user": users.gather(row), "article": ids.gather(column), "time": no_times, "untimed": counts[column, row]}
+    )
+
+
+def _readers(rows: Rows, samples: dict[str, str]) -> pl.Series:
+    users = rows.ids("user_id")
+    rows.leave_out(users.is_in(NO_READER), "no reader")
+    if "sample" in rows.mapping:
+        groups = pl.DataFrame({"user": users, "group": rows.ids("sample")}).filter(rows.standing)
+        samples.update(groups.filter(pl.col("group") != "").unique(keep="last", maintain_order=True).iter_rows())
+    return users
+
+
+def _articles(rows: Rows) -> pl.Series:
+    articles = rows.ids("article_id")
+    include, exclude = rows.options.include, rows.options.exclude
+    if "url" in rows.mapping and (include or exclude or (articles == "").any()):
+        keys = rows.url_keys()
+        articles = articles.zip_with(articles != "", keys)
+        if include or exclude:
+            included, excluded = matcher(include or "*"), matcher(exclude)
+            unwanted = [key for key in keys.unique().to_list() if key and (excluded(key) or not included(key))]
+            rows.leave_out(keys.is_in(unwanted), "excluded URLs")
+    rows.reject(articles == "", lambda _: "the article's id or URL is empty")
+    return articles
+
+
+def _times(rows: Rows) -> np.ndarray:
+    field = "time" if "time" in rows.mapping else "date"
+    if field not in rows.mapping:
+        return np.full(rows.chunk.height, NO_TIME)
+    cells = rows.cells(field)
+    if field == "time" and "date" in rows.mapping and cells.dtype == pl.String:
+        # The day in one column and the time of day in another.
+        days = rows.text("date").str.replace(r"[T ]00:00:00(\.0+)?$", "")
+        together = (days + " " + cells.fill_null("")).fill_null(cells)
+        cells = together.zip_with(cells.fill_null("").str.contains(r"^\s*(\d\d?[:時]|$)"), cells)
+    moments = rows.times(field, cells)
+    ahead = moments > times.now() + _CLOCK_SKEW
+    rows.reject_cells(ahead, field, "is in the future: is its time zone right? --timezone sets it")
+    return moments
+
+
+def _counts(cells: pl.Series, *, empty: int) -> np.ndarray:
+    """-1 where a cell is not a count."""
+    counts = cells.fill_null(str(empty)).cast(pl.Int64, strict=False)
+    if counts.has_nulls():
+        odd = {text: _count(text, empty) for text in cells.filter(counts.is_null()).unique().to_list()}
+        counts = counts.fill_null(cells.replace_strict(odd, default=None, return_dtype=pl.Int64))
+    numbers = counts.to_numpy()
+    return np.where(numbers > limits.COUNT, -1, numbers)
+
+
+def _count(text: str, empty: int) -> int:
+    text = unicodedata.normalize("NFKC", text).strip()
+    if re.fullmatch(r"[1-9]\d{0,2}([, ']\d{3}){1,3}", text):
+        return int(re.sub(r"\D", "", text))
+    # 1.000 is left unread: it is one in English and a thousand in German.
+    if re.fullmatch(r"\d{1,10}([.,]00?)?|\d([.,]\d{1,16})?[eE]\+?0?\d", text):
+        number = Decimal(text.replace(",", "."))
+        return int(number) if number == int(number) else -1
+    return -1 if text else empty

@@ -1,0 +1,61 @@
+"""The stemmed words of languages that put spaces between them."""
+
+import re
+import threading
+from collections import Counter
+from functools import cache
+
+import Stemmer
+import stopwords
+
+_LANGUAGES = {
+    "en": "english", "de": "german", "fr": "french", "es": "spanish", "it": "italian", "pt": "portuguese",
+    "nl": "dutch", "sv": "swedish", "da": "danish", "no": "norwegian", "fi": "finnish", "hu": "hungarian",
+    "tr": "turkish", "ru": "russian", "ar": "arabic",
+}  # fmt: skip
+# The letters and marks of the spaced scripts, from Latin to Sinhala, then Georgian, Ethiopic and Vietnamese.
+_LETTER = (
+    "0-9a-zß-öø-\u02af\u0300-\u036f\u0386\u0388-\u0481\u048a-\u0556\u0561-\u0587\u05d0-\u05ea\u0620-\u0669\u066e-\u06d3"
+    "\u0900-\u0963\u0966-\u0df3\u10a0-\u10fa\u1200-\u135a\u1e00-\u1fbc"
+)
+_WORD = re.compile(f"[{_LETTER}]+(?:'[a-z]{{1,2}}(?![{_LETTER}]))?")  # keeps don't whole, and splits l'eau
+_URL = re.compile(r"https?://[!-~]+")
+_LONGEST = 60
+_stemmers = threading.local()  # a stemmer cannot be shared between threads
+
+
+def stems(text: str) -> list[str]:
+    """Without stop words, bare numbers, single letters and URLs."""
+    words = _WORD.findall(_URL.sub(" ", text.lower().replace("’", "'")))
+    if not words:
+        return []
+    language = _language(words)
+    stop = _stop_words(language)
+    kept = [word for word in words if word not in stop and 1 < len(word) <= _LONGEST and not word.isdigit()]
+    if not hasattr(_stemmers, language):
+        setattr(_stemmers, language, Stemmer.Stemmer(_LANGUAGES[language]))
+    return [stem for stem in getattr(_stemmers, language).stemWords(kept) if stem]
+
+
+def _language(words: list[str]) -> str:
+    """The language whose stop words the text uses most. It is English unless that is clearly wrong."""
+    owners = _languages_of_stop_words()
+    votes = Counter(language for word in owners.keys() & words for language in owners[word])
+    best = max(_LANGUAGES, key=lambda language: votes[language])
+    enough = 1 if best in ("ru", "ar") else max(2, votes["en"] + 1, min(8, len(words) // 15))
+    return best if votes[best] >= enough else "en"
+
+
+@cache
+def _stop_words(language: str) -> frozenset[str]:
+    return frozenset(filter(None, stopwords.get_stopwords(language)))
+
+
+@cache
+def _languages_of_stop_words() -> dict[str, list[str]]:
+    owners: dict[str, list[str]] = {}
+    for language in _LANGUAGES:
+        for word in _stop_words(language):
+            if len(word) > 1 or not word.isascii():
+                owners.setdefault(word, []).append(language)
+    return owners
