@@ -1,11 +1,14 @@
 """Every article of a site, as arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets
 from cohits.graph.text_index import TextIndex
@@ -70,6 +73,28 @@ class Catalogue:
         """From ids and text that is already terms between spaces."""
         return cls.of(Entry(one, title=text, terms=Counter(text.split())) for one, text in texts.items())
 
+    @classmethod
+    def joined(cls, parts: Sequence["Catalogue"], without: Collection[str] = ()) -> "Catalogue":
+        """One catalogue of several. Of an id that comes twice, the later entry stays."""
+        place = {one: at for at, one in enumerate(chain.from_iterable(part.ids for part in parts))}
+        order = np.array([place[one] for one in sorted(place.keys() - without)], np.int64)
+        vocabulary = sorted(set().union(*(part.vocabulary for part in parts)))
+        column = {term: at for at, term in enumerate(vocabulary)}
+        blocks = []
+        for part in parts:
+            moved = np.fromiter(map(column.__getitem__, part.vocabulary), np.int32)
+            blocks.append(csr(part.terms.data, moved[part.terms.indices], part.terms.indptr, len(vocabulary)))
+
+        def gathered(name: str) -> Any:
+            columns = [getattr(part, name) for part in parts]
+            if isinstance(columns[0], np.ndarray):
+                return np.concatenate(columns)[order]
+            return list(map(list(chain.from_iterable(columns)).__getitem__, order.tolist()))
+
+        names = ("ids", "titles", "urls", "categories", "published", "catalogued", "removed")
+        terms = sparse.vstack(blocks, format="csr")[order]
+        return cls(**{name: gathered(name) for name in names}, terms=terms, vocabulary=vocabulary)
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -78,9 +103,23 @@ class Catalogue:
         return TextIndex.of(self.terms)
 
     @cached_property
+    def eligible(self) -> Mask:
+        """Given a catalogue, only what it names is recommended."""
+        return self.catalogued | ~self.catalogued.any()
+
+    @cached_property
     def listed(self) -> Mask:
-        """What may be recommended once it is published. Given a catalogue, that is only what it names."""
-        return ~self.removed & (self.catalogued | ~self.catalogued.any())
+        """What may be recommended once it is published."""
+        return self.eligible & ~self.removed
+
+    @cached_property
+    def by_category(self) -> dict[str, Ints]:
+        """The articles of each category, under its name in lower case."""
+        members: dict[str, list[int]] = {}
+        for at, categories in enumerate(self.categories):
+            for category in categories:
+                members.setdefault(category.casefold(), []).append(at)
+        return {category: np.array(some) for category, some in members.items()}
 
     @cached_property
     def stray(self) -> Mask:
@@ -90,6 +129,12 @@ class Catalogue:
             outside = np.flatnonzero(~self.catalogued)
             stray[outside] = [is_url(self.ids[at]) for at in outside]
         return stray
+
+    @cached_property
+    def linking(self) -> dict[str, int]:
+        """The column of each article that is not stray."""
+        columns = np.flatnonzero(~self.stray).tolist()
+        return dict(zip(map(self.ids.__getitem__, columns), columns, strict=True))
 
     def available(self, clock: int) -> Mask:
         return self.listed & (self.published <= clock)

@@ -1,0 +1,90 @@
+"""Histories and hops read from the store itself, in the rows and columns of a snapshot."""
+
+from collections.abc import Sequence
+from itertools import repeat
+
+import numpy as np
+
+from cohits.graph.arrays import Ints, find, offsets
+from cohits.graph.histories import Histories
+from cohits.graph.model import Graph
+from cohits.graph.stores.interface import Edges, Reads, Store
+from cohits.times import NO_TIME
+
+
+class StoreHops:
+    """Each hop is one query. What the snapshot does not know yet, or leaves out, is passed over."""
+
+    def __init__(self, store: Store, graph: Graph) -> None:
+        self.store = store
+        self.graph = graph
+
+    def readers_of(self, articles: Ints, newest: int | None = None) -> Ints:
+        catalogue = self.graph.catalogue
+        ids = _named(catalogue.ids, articles[~catalogue.stray[articles]])
+        rows = find(self.graph.readers, self.store.read.readers_of(ids, newest))
+        return rows[rows >= 0]
+
+    def articles_of(self, readers: Ints) -> Ints:
+        found = columns(self.graph, self.store.read.articles_of(_named(self.graph.readers, readers)))
+        return found[found >= 0]
+
+    def edges(self, readers: Ints, among: Ints | None = None) -> Graph:
+        users = _named(self.graph.readers, readers)
+        edges = self.store.read.edges(users, None if among is None else _named(self.graph.catalogue.ids, among))
+        return _subgraph(self.graph, users, edges)
+
+
+def columns(graph: Graph, ids: Sequence[str]) -> Ints:
+    """The column of each article that can link readers, or -1."""
+    return np.fromiter(map(graph.catalogue.linking.get, ids, repeat(-1)), np.int32, len(ids))
+
+
+def read_histories(
+    reads: Reads, graph: Graph, visitors: Sequence[tuple[str | None, Sequence[str]]]
+) -> tuple[Histories, set[str]]:
+    """For each reader's id and list of articles just read: their stored views, followed by that list.
+
+    Also gives the ids of the articles that the graph does not have.
+    """
+    stored: dict[str | None, list[tuple[int, str, int]]] = {user: [] for user, _ in visitors}
+    if users := [user for user in stored if user is not None]:
+        edges = reads.edges(users)
+        rows = zip(edges.last, edges.articles, edges.counts, strict=True)
+        for user, length in zip(edges.users, edges.lengths, strict=True):
+            for _ in range(length):
+                stored[user].append(next(rows))
+    column, newest = graph.catalogue.linking, graph.activity.newest
+    entries: list[tuple[int, int, int]] = []
+    lengths, asked_at, unknown = [], [], set()
+    for user, read in visitors:
+        history = sorted(stored[user])
+        clock = max(newest, history[-1][0] if history else NO_TIME)
+        if read:
+            just_read = dict.fromkeys(reversed(read))
+            history = [one for one in history if one[1] not in just_read]
+            history += [(clock, article, 1) for article in reversed(just_read)]
+        known = [(column[article], time, count) for time, article, count in history if article in column]
+        if len(known) < len(history):
+            unknown.update(article for _, article, _ in history if article not in column)
+        entries += known
+        lengths.append(len(known))
+        asked_at.append(clock)
+    articles, times, counts = np.array(entries, np.int64).reshape(-1, 3).T.copy()
+    indptr = offsets(np.array(lengths, np.int64))
+    return Histories(indptr, articles.astype(np.int32), times, counts, np.array(asked_at, np.int64)), unknown
+
+
+def _named(ids: list[str], positions: Ints) -> list[str]:
+    return [ids[at] for at in positions.tolist()]
+
+
+def _subgraph(graph: Graph, users: list[str], edges: Edges) -> Graph:
+    row = {user: at for at, user in enumerate(users)}
+    rows = np.repeat(np.fromiter(map(row.__getitem__, edges.users), np.int64), np.array(edges.lengths, np.int64))
+    articles = columns(graph, edges.articles)
+    order = np.argsort(rows * len(graph.catalogue) + articles)
+    order = order[articles[order] >= 0]
+    first, last, counts = (np.array(values, np.int64)[order] for values in (edges.first, edges.last, edges.counts))
+    indptr = offsets(np.bincount(rows[order], minlength=len(users)))
+    return Graph(graph.catalogue, users, indptr, articles[order], first, last, counts)

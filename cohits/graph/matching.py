@@ -1,0 +1,34 @@
+"""Which article a viewed URL stands for."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from cohits.ingest.urls import candidates, post_id, url_key
+
+if TYPE_CHECKING:
+    from cohits.graph.stores.interface import Reads
+
+
+def waiting_key(url: str) -> str:
+    """The key under which the views of an unmatched URL wait: the one that all its candidates have in common."""
+    key = url_key(url)
+    return f"/?p={post}" if (post := post_id(key)) else candidates(key)[-1]
+
+
+def match(reads: "Reads", urls: Iterable[str]) -> dict[str, str]:
+    """The id of the catalogued article for each URL that has one."""
+    keys = {url: url_key(url) for url in urls}
+    if not keys:
+        return {}
+    options = {url: candidates(key) for url, key in keys.items()}
+    posts = {url: post for url, key in keys.items() if (post := post_id(key))}
+    found = reads.keys([*keys, *posts.values()], list({key for some in options.values() for key in some}))
+    ids = {one.id for one in found if one.catalogued}
+    by_key = {one.url_key: one.id for one in sorted(found, reverse=True) if one.catalogued}  # the smallest id wins
+    matched = {}
+    for url, (exact, *looser) in options.items():
+        post = posts.get(url)
+        choices = [url if url in ids else None, by_key.get(exact), post if post in ids else None]
+        if article := next(filter(None, [*choices, *map(by_key.get, looser)]), None):
+            matched[url] = article
+    return matched

@@ -1,0 +1,118 @@
+"""Keeps a snapshot level with its store."""
+
+import logging
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+
+import orjson
+
+from cohits.graph.arrays import find
+from cohits.graph.catalogue import Catalogue, Entry
+from cohits.graph.model import Graph
+from cohits.graph.snapshot import cache
+from cohits.graph.snapshot.merging import merged
+from cohits.graph.snapshot.state import Snapshot
+from cohits.graph.stores.interface import Edges, Marker, Store
+from cohits.graph.writing.edit import batches
+from cohits.progress import track
+
+log = logging.getLogger("cohits")
+MAX_VIEWS = 20_000_000
+
+
+class Snapshots:
+    def __init__(self, store: Store, max_views: int = MAX_VIEWS) -> None:
+        self.store = store
+        self.max_views = max_views
+        self._snapshot: Snapshot | None = None
+        self._saved: str | None = None  # the stamp in the file
+        self._erasures = 0
+        self._lock = threading.RLock()
+
+    def current(self, marker: Marker | None = None) -> Snapshot:
+        """A snapshot that holds every write made before this call."""
+        with self._lock:
+            marker = marker or self.store.read.marker()
+            if self._snapshot is None or self._erasures != marker.erasures:
+                self._snapshot = cache.load(self.store.cache_file, self.max_views)
+                self._saved = self._snapshot and self._snapshot.stamp
+            if self._snapshot is None or self._snapshot.stamp != marker.stamp:
+                self._snapshot = self._snapshot and self._advanced(self._snapshot, marker)
+            self._erasures = marker.erasures
+            if self._snapshot is None:
+                self._snapshot = self.pull()
+                self.save()
+            return self._snapshot
+
+    def pull(self) -> Snapshot:
+        """Read the whole store. What is written meanwhile has a later revision, and is applied next time."""
+        marker = self.store.read.marker()
+        catalogue = Catalogue.joined(self._entries(self.store.read.article_ids()))
+        edges = track(self.store.read.all_edges(), "Reading the graph", size=lambda some: len(some.articles))
+        graph, trimmed = merged(Graph.of(catalogue, [], [], []), catalogue, edges, self.max_views)
+        return Snapshot(graph, marker.revision, marker.stamp, self.max_views, trimmed)
+
+    def save(self) -> None:
+        with self._lock:
+            if self._snapshot is None or self._saved == self._snapshot.stamp:
+                return
+            # The file must never outlive a forget, even one that happens while it is being written.
+            if self.store.read.marker().erasures == self._erasures:
+                try:
+                    cache.save(self.store.cache_file, self._snapshot)
+                    self._saved = self._snapshot.stamp
+                except OSError as error:
+                    log.warning("The graph is not cached, so the next start will be slower: %s", error)
+            if self.store.read.marker().erasures != self._erasures:
+                with suppress(OSError):
+                    self.discard()
+
+    def discard(self) -> None:
+        cache.delete(self.store.cache_file)
+
+    def _advanced(self, snapshot: Snapshot, marker: Marker) -> Snapshot | None:
+        """None if the changes that are kept do not lead from the snapshot to the marker."""
+        changes = self.store.read.changes(snapshot.revision)
+        stamps = [snapshot.stamp, *(change.stamp for change in changes)]
+        if stamps[:-1] != [change.previous for change in changes]:
+            return None
+        if marker.stamp not in stamps:  # either a gap, or another thread has already gone past this marker
+            return snapshot if self.store.read.marker().stamp == snapshot.stamp else None
+        bodies = [orjson.loads(change.body) for change in changes]
+        before = catalogue = snapshot.graph.catalogue
+        if touched := {one for body in bodies for one in body["articles"]}:
+            parts = self._entries(touched)
+            catalogue = Catalogue.joined([before, *parts], touched.difference(*(part.ids for part in parts)))
+            now_at = find(catalogue.ids, (before.ids[at] for at in before.stray.nonzero()[0]))
+            if not catalogue.stray[now_at[now_at >= 0]].all():
+                return None  # its edges were left out, and now count
+        edges = _joined(edges for body in bodies for edges in body["edges"])
+        graph, trimmed = merged(snapshot.graph, catalogue, edges, self.max_views)
+        return Snapshot(graph, changes[-1].revision, changes[-1].stamp, self.max_views, snapshot.trimmed or trimmed)
+
+    def _entries(self, ids: Iterable[str]) -> list[Catalogue]:
+        parts = [Catalogue.of([])]
+        for some in batches(ids, 5_000):
+            parts.append(
+                Catalogue.of(
+                    Entry(
+                        one.id,
+                        one.title or one.lead,
+                        one.url,
+                        one.categories,
+                        one.published_at,
+                        orjson.loads(one.terms),
+                        one.catalogued,
+                        one.hidden or one.withdrawn,
+                    )
+                    for one in self.store.read.articles(some, text=False)
+                )
+            )
+        return parts
+
+
+def _joined(parts: Iterable[list[list]]) -> list[Edges]:
+    """Thousands of single posts make one block."""
+    columns = [[value for part in column for value in part] for column in zip(*parts, strict=True)]
+    return [Edges(*columns)] if columns else []

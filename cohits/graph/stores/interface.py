@@ -1,0 +1,193 @@
+"""What a store must do. It only keeps and fetches: the rules of merging live once, outside it."""
+
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from cohits.errors import StoreError
+from cohits.graph.matching import waiting_key
+from cohits.ingest.records import Views
+from cohits.ingest.urls import is_url
+from cohits.times import NO_TIME
+
+T = TypeVar("T")
+FORMAT = 1
+OPENING = 60  # characters that stand in for a missing title
+
+
+def token() -> str:
+    return secrets.token_hex(16)
+
+
+@dataclass
+class Marker:
+    """The store's one record about itself. Every write locks it first, so writers take turns."""
+
+    format: int = FORMAT
+    store_id: str = field(default_factory=token)
+    revision: int = 0  # rises by the number of rows that a write changed
+    stamp: str = field(default_factory=token)  # names this state; a restored copy could repeat a revision
+    removals: int = 0  # rises when an article is hidden or withdrawn, or comes back
+    erasures: int = 0  # rises when readers or views are deleted
+    unlisted_since: int = 0  # the time of the oldest write that no refresh has covered, if any
+    run: int = 0  # the only refresh that may write lists
+    salts: str = ""  # of the hashes of forgotten ids, between spaces; a restored backup brings its own
+    settings: str = "{}"  # JSON
+    refreshes: str = "{}"  # JSON: the last refresh, and the last that succeeded
+
+    @classmethod
+    def read(cls, stored: dict[str, Any], where: str) -> "Marker":
+        if stored["format"] > FORMAT:
+            raise StoreError(f"{where} has format {stored['format']}, and this cohits reads {FORMAT}: upgrade cohits")
+        return cls(**{name: stored[name] for name in cls.__dataclass_fields__})
+
+
+@dataclass
+class StoredArticle:
+    id: str
+    title: str = ""
+    lead: str = ""
+    text: str = ""
+    url: str = ""
+    url_key: str = ""
+    categories: list[str] = field(default_factory=list)
+    topic: str = ""
+    published_at: int = NO_TIME
+    edited_at: int = NO_TIME
+    catalogued: bool = False
+    hidden: bool = False  # by hand
+    withdrawn: bool = False  # by its source
+    terms: str = "{}"  # JSON counts, kept so that a text is analysed once
+
+    @classmethod
+    def uncatalogued(cls, one: str) -> "StoredArticle":
+        """An article known only from its views. If it is named by a URL, its catalogue entry can find it later."""
+        return cls(one, url_key=waiting_key(one) if is_url(one) else "")
+
+
+class Key(NamedTuple):
+    id: str
+    url_key: str
+    catalogued: bool
+
+
+class Edges(NamedTuple):
+    """Edges as the Graph needs them. users[i] owns the next lengths[i] entries of the other columns."""
+
+    users: Sequence[str]
+    lengths: Sequence[int]
+    articles: Sequence[str]
+    first: Sequence[int]
+    last: Sequence[int]
+    counts: Sequence[int]
+
+
+class Change(NamedTuple):
+    revision: int
+    previous: str  # the stamp that it follows
+    stamp: str
+    body: str  # JSON: the ids of the articles, and the new state of the edges, that it touched
+
+
+class Ranked(NamedTuple):
+    """A stored list: a reader's recommendations, or an article's text neighbours."""
+
+    owner: str
+    articles: list[str]
+    scores: list[float]
+
+    def without(self, gone: set[str]) -> "Ranked":
+        kept = [at for at, article in enumerate(self.articles) if article not in gone]
+        return Ranked(self.owner, [self.articles[at] for at in kept], [self.scores[at] for at in kept])
+
+
+class Reads(Protocol):
+    def marker(self) -> Marker: ...
+    def changes(self, after: int) -> list[Change]: ...
+    def counts(self) -> dict[str, int]:
+        """readers, articles, catalogued, hidden, withdrawn, edges, views, newest_view, lists and forgotten."""
+
+    def article_ids(self, *, removed_only: bool = False) -> list[str]: ...
+    def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
+        """Without `text`, the body is left out, and `lead` is only the opening of an article that has no title."""
+
+    def keys(self, ids: list[str], url_keys: list[str]) -> list[Key]:
+        """The articles that have one of these ids or one of these URL keys."""
+
+    def readers(self) -> Iterator[tuple[str, str | None]]:
+        """Each reader's id and sample group."""
+
+    def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]: ...
+    def readers_between(self, start: int, end: int) -> list[str]:
+        """Those with a view at or after `start` and before `end`."""
+
+    def articles_of(self, users: list[str]) -> list[str]: ...
+    def edges(self, users: list[str], among: list[str] | None = None) -> Edges: ...
+    def all_edges(self) -> Iterator[Edges]: ...
+    def views(self, users: list[str], articles: list[str] | None = None) -> Views:
+        """The stored views of these readers or, given a parallel list of articles, of just those pairs."""
+
+    def forgotten(self, hashes: list[str] | None = None) -> list[str]: ...
+    def stored_list(self, user: str) -> list[str]: ...
+    def listed_readers(self) -> list[str]: ...
+    def seen_files(self) -> list[str]:
+        """Fingerprints of the files that a refresh has taken from its folder."""
+
+
+class Transaction(Reads, Protocol):
+    def put_marker(self, changed: dict[str, Any]) -> None: ...
+    def put_change(self, change: Change) -> None: ...
+    def delete_changes(self, up_to: int) -> None: ...
+    def put_articles(self, articles: list[StoredArticle]) -> None: ...
+    def delete_articles(self, ids: list[str]) -> None:
+        """With their views."""
+
+    def put_samples(self, samples: dict[str, str]) -> int:
+        """Returns how many readers were new or had another sample group."""
+
+    def put_views(self, new: Views, changed: Views) -> int:
+        """Returns how many readers were new. The articles exist."""
+
+    def delete_views(self, users: list[str], articles: list[str]) -> None: ...
+    def delete_readers(self, users: list[str]) -> int:
+        """With their views and lists. Returns how many there were."""
+
+    def put_seen_files(self, fingerprints: list[str]) -> None: ...
+    def put_forgotten(self, hashes: list[str]) -> None: ...
+    def put_lists(self, lists: list[Ranked]) -> None:
+        """Replace these readers' lists. An empty list removes the stored one, and unknown readers are passed over."""
+
+    def put_similar(self, lists: list[Ranked]) -> None: ...
+    def unlist(self, articles: list[str]) -> None:
+        """Take these articles off every stored list."""
+
+
+class Store(Protocol):
+    name: str  # safe to print
+    key_file: Path  # where the key that hashes visitors' addresses is kept by default
+    cache_file: Path
+
+    @property
+    def read(self) -> Reads: ...
+    def write(self, work: Callable[[Transaction, Marker], T]) -> T:
+        """Run `work` in one durable transaction. It may be run again, so it must have no other effect."""
+
+    def refresh_lock(self) -> AbstractContextManager[None]:
+        """Raises RefreshRunningError when it is held. It dies with its process."""
+
+    def scrub(self) -> None:
+        """Remove what was deleted from the store's own files, as far as the store allows."""
+
+    def close(self) -> None: ...
+
+
+def derived(views: Views) -> tuple[list[int], list[int], list[int]]:
+    """The first time, last time and count of each pair."""
+    return (
+        [times[0] if times else NO_TIME for times in views.times],
+        [times[-1] if times else NO_TIME for times in views.times],
+        [len(times) + untimed for times, untimed in zip(views.times, views.untimed, strict=True)],
+    )

@@ -1,0 +1,172 @@
+"""The store's interface in Cypher: it shapes the parameters and results of queries.cypher."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from cohits.errors import StoreError
+from cohits.graph.hops import draw
+from cohits.graph.stores.interface import OPENING, Change, Edges, Key, Marker, Ranked, StoredArticle, derived
+from cohits.ingest.records import Views
+from cohits.times import NO_TIME
+
+_READERS_AT_ONCE = 2_000
+
+
+class Neo4jQueries:
+    def __init__(self, run: Callable[..., Iterator[Any]], name: str) -> None:
+        self.run = run
+        self.name = name
+
+    def value(self, query: str, **parameters: Any) -> Any:
+        """Run a named query to its end, and give its one value if it has any."""
+        records = list(self.run(query, **parameters))
+        return records[0][0] if records else None
+
+    def marker(self, query: str = "marker") -> Marker:
+        if not (stored := self.value(query)):
+            raise StoreError(f"the cohits store in {self.name} has been deleted")
+        return Marker.read(stored, self.name)
+
+    def changes(self, after: int) -> list[Change]:
+        return [Change(*row) for row in self.value("changes", after=after)]
+
+    def counts(self) -> dict[str, int]:
+        return self.value("counts", no_time=NO_TIME)
+
+    def article_ids(self, *, removed_only: bool = False) -> list[str]:
+        return self.value("article_ids", removed_only=removed_only)
+
+    def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
+        return [
+            StoredArticle(**{name: value for name, value in found.items() if value is not None})
+            for found in self.value("articles", ids=ids, text=text, opening=OPENING)
+        ]
+
+    def keys(self, ids: list[str], url_keys: list[str]) -> list[Key]:
+        return [Key(*row) for row in self.value("keys", ids=ids, url_keys=url_keys)]
+
+    def readers(self) -> Iterator[tuple[str, str | None]]:
+        return ((user, sample) for user, sample in self.run("readers"))
+
+    def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
+        if newest is None:
+            return self.value("readers_of", articles=articles)
+        return self.value("newest_readers_of", articles=articles, newest=newest, no_time=NO_TIME)
+
+    def readers_between(self, start: int, end: int) -> list[str]:
+        return self.value("readers_between", start=start, end=end)
+
+    def articles_of(self, users: list[str]) -> list[str]:
+        return self.value("articles_of", users=users)
+
+    def edges(self, users: list[str], among: list[str] | None = None) -> Edges:
+        rows = self.value("edges", users=users, among=among, no_time=NO_TIME)
+        articles = [article for row in rows for article in row[1]]
+        last = [time for row in rows for time in row[2]]
+        first, counts, start = last.copy(), [1] * len(last), 0
+        for _, ids, _, repeats in rows:
+            at = start
+            for article, time, count in repeats:  # in the order of `ids`
+                at = articles.index(article, at)
+                first[at], counts[at] = time, count
+            start += len(ids)
+        return Edges([row[0] for row in rows], [len(row[1]) for row in rows], articles, first, last, counts)
+
+    def all_edges(self) -> Iterator[Edges]:
+        readers = (user for user, _ in self.readers())
+        while users := list(islice(readers, _READERS_AT_ONCE)):
+            yield self.edges(users)
+
+    def views(self, users: list[str], articles: list[str] | None = None) -> Views:
+        readers = [(user, None) for user in users] if articles is None else _by_reader(users, articles)
+        found = Views([], [], [], [])
+        for user, ids, times, untimed in self.value("views_of_pairs", readers=readers):
+            found.users += [user] * len(ids)
+            found.articles += ids
+            found.times += times
+            found.untimed += untimed
+        return found
+
+    def forgotten(self, hashes: list[str] | None = None) -> list[str]:
+        return self.value("all_forgotten") if hashes is None else self.value("forgotten", hashes=hashes)
+
+    def stored_list(self, user: str) -> list[str]:
+        return self.value("stored_list", user=user)
+
+    def listed_readers(self) -> list[str]:
+        return self.value("listed_readers")
+
+    def seen_files(self) -> list[str]:
+        return self.value("seen_files") or []
+
+    def put_seen_files(self, fingerprints: list[str]) -> None:
+        self.value("put_seen_files", fingerprints=fingerprints)
+
+    def put_marker(self, changed: dict[str, Any]) -> None:
+        self.value("put_marker", changed=changed)
+
+    def put_change(self, change: Change) -> None:
+        self.value("put_change", change=change._asdict())
+
+    def delete_changes(self, up_to: int) -> None:
+        self.value("delete_changes", up_to=up_to)
+
+    def put_articles(self, articles: list[StoredArticle]) -> None:
+        # For people who write Cypher, what is not known is absent.
+        rows = [
+            {name: None if value in ("", NO_TIME) else value for name, value in vars(one).items()} for one in articles
+        ]
+        self.value("put_articles", articles=rows)
+
+    def delete_articles(self, ids: list[str]) -> None:
+        self.value("delete_articles", ids=ids)
+
+    def put_samples(self, samples: dict[str, str]) -> int:
+        rows = [{"id": user, "draw": draw(user), "sample": sample} for user, sample in samples.items()]
+        return self.value("put_samples", samples=rows)
+
+    def put_views(self, new: Views, changed: Views) -> int:
+        if changed:
+            self.value("change_views", views=list(zip(changed.users, changed.articles, *_stored(changed), strict=True)))
+        if not new:
+            return 0
+        place = {article: at for at, article in enumerate(dict.fromkeys(new.articles))}
+        readers = _by_reader(new.users, zip(map(place.get, new.articles), *_stored(new), strict=True))
+        created = self.value("create_readers", readers=[(user, draw(user)) for user, _ in readers])
+        self.value("create_views", articles=list(place), readers=readers)
+        return created
+
+    def delete_views(self, users: list[str], articles: list[str]) -> None:
+        self.value("delete_views", pairs=list(zip(users, articles, strict=True)))
+
+    def delete_readers(self, users: list[str]) -> int:
+        return self.value("delete_readers", users=users)
+
+    def put_forgotten(self, hashes: list[str]) -> None:
+        self.value("put_forgotten", hashes=hashes)
+
+    def put_lists(self, lists: list[Ranked]) -> None:
+        rows = [
+            {"owner": owner, "articles": ids, "places": dict(zip(ids, enumerate(scores, 1), strict=True))}
+            for owner, ids, scores in lists
+        ]
+        self.value("put_lists", lists=rows)
+
+    def put_similar(self, lists: list[Ranked]) -> None:
+        self.value("put_similar", lists=[(owner, list(zip(ids, scores, strict=True))) for owner, ids, scores in lists])
+
+    def unlist(self, articles: list[str]) -> None:
+        self.value("unlist", articles=articles)
+
+
+def _by_reader(users: list[str], values: Iterable[Any]) -> list[tuple[str, Any]]:
+    grouped: dict[str, list[Any]] = {user: [] for user in users}
+    for user, value in zip(users, values, strict=True):
+        grouped[user].append(value)
+    return list(grouped.items())
+
+
+def _stored(views: Views) -> tuple[list[Any], list[Any], list[int]]:
+    """times, untimed and count. Each property slows loading, so empty ones are left off."""
+    return [times or None for times in views.times], [count or None for count in views.untimed], derived(views)[2]

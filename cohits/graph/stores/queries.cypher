@@ -1,0 +1,270 @@
+// Every query of the Neo4j store. Our nodes carry a second label, CohitsUser or CohitsArticle, and are only ever
+// matched by it, so another application's User and Article nodes are never touched. A label prefix goes before both.
+// The driver pays by the record, so most queries return a few records of long lists.
+
+// name: foreign_nodes
+RETURN EXISTS { MATCH (n:User) WHERE NOT n:CohitsUser } OR EXISTS { MATCH (n:Article) WHERE NOT n:CohitsArticle }
+
+// name: schema
+CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsStore) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsLock) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsUser) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsArticle) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsChange) REQUIRE n.revision IS UNIQUE;
+CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsForgotten) REQUIRE n.hash IS UNIQUE;
+CREATE INDEX IF NOT EXISTS FOR (n:CohitsArticle) ON (n.url_key);
+CALL db.awaitIndexes(300)
+
+// name: create_marker
+MERGE (:CohitsLock {id: 'refresh'})
+MERGE (m:CohitsStore {id: 'store'})
+ON CREATE SET m += $marker
+
+// name: marker
+MATCH (m:CohitsStore {id: 'store'})
+RETURN properties(m)
+
+// name: lock_marker
+MATCH (m:CohitsStore {id: 'store'})
+SET m.locked = true
+REMOVE m.locked
+RETURN properties(m)
+
+// name: put_marker
+MATCH (m:CohitsStore {id: 'store'})
+SET m += $changed
+
+// name: lock_refresh
+MERGE (l:CohitsLock {id: 'refresh'})
+SET l.locked = true
+
+// name: changes
+MATCH (c:CohitsChange)
+WHERE c.revision > $after
+WITH c ORDER BY c.revision
+RETURN collect([c.revision, c.previous, c.stamp, c.body])
+
+// name: put_change
+CREATE (:CohitsChange $change)
+
+// name: delete_changes
+MATCH (c:CohitsChange)
+WHERE c.revision <= $up_to
+DELETE c
+
+// name: seen_files
+MATCH (f:CohitsFiles)
+RETURN f.fingerprints
+
+// name: put_seen_files
+MERGE (f:CohitsFiles)
+SET f.fingerprints = $fingerprints
+
+// name: counts
+CALL () {
+  MATCH (a:CohitsArticle)
+  RETURN count(a) AS articles, sum(toInteger(a.catalogued)) AS catalogued,
+         sum(toInteger(a.hidden)) AS hidden, sum(toInteger(a.withdrawn)) AS withdrawn
+}
+CALL () {
+  MATCH (:CohitsUser)-[b:BROWSED]->(:CohitsArticle)
+  RETURN count(b) AS edges, sum(b.count) AS views, coalesce(max(b.last_at), $no_time) AS newest_view
+}
+CALL () { MATCH (u:CohitsUser) RETURN count(u) AS readers, count(u.recommended) AS lists }
+RETURN {articles: articles, catalogued: catalogued, hidden: hidden, withdrawn: withdrawn, edges: edges, views: views,
+        newest_view: newest_view, readers: readers, lists: lists, forgotten: COUNT { (:CohitsForgotten) }}
+
+// name: article_ids
+MATCH (a:CohitsArticle)
+WHERE NOT $removed_only OR a.hidden OR a.withdrawn
+RETURN collect(a.id)
+
+// name: articles
+MATCH (a:CohitsArticle)
+WHERE a.id IN $ids
+RETURN collect(a {
+  .id, .title, .url, .url_key, .categories, .topic, .published_at, .edited_at, .catalogued, .hidden, .withdrawn, .terms,
+  lead: CASE WHEN $text THEN a.lead WHEN a.title IS NULL THEN left(coalesce(a.lead, a.text), $opening) END,
+  text: CASE WHEN $text THEN a.text END
+})
+
+// name: keys
+CALL () {
+  MATCH (a:CohitsArticle) WHERE a.id IN $ids RETURN a
+  UNION
+  MATCH (a:CohitsArticle) WHERE a.url_key IN $url_keys RETURN a
+}
+RETURN collect([a.id, coalesce(a.url_key, ''), a.catalogued])
+
+// name: put_articles
+UNWIND $articles AS article
+MERGE (a:CohitsArticle {id: article.id})
+SET a:Article, a += article
+
+// name: delete_articles
+MATCH (a:CohitsArticle)
+WHERE a.id IN $ids
+DETACH DELETE a
+
+// name: readers
+MATCH (u:CohitsUser)
+RETURN u.id, u.sample
+
+// name: readers_of
+MATCH (a:CohitsArticle)<-[:BROWSED]-(u:CohitsUser)
+WHERE a.id IN $articles
+RETURN collect(u.id)
+
+// name: newest_readers_of
+MATCH (a:CohitsArticle)
+WHERE a.id IN $articles
+CALL (a) {
+  MATCH (a)<-[b:BROWSED]-(u:CohitsUser)
+  RETURN u ORDER BY coalesce(b.last_at, $no_time) DESC, u.draw DESC LIMIT $newest
+}
+RETURN collect(u.id)
+
+// name: readers_between
+MATCH (u:CohitsUser)-[b:BROWSED]->(:CohitsArticle)
+WHERE b.last_at >= $start AND any(time IN b.times WHERE $start <= time < $end)
+RETURN collect(DISTINCT u.id)
+
+// name: articles_of
+MATCH (u:CohitsUser)-[:BROWSED]->(a:CohitsArticle)
+WHERE u.id IN $users
+RETURN collect(a.id)
+
+// name: edges
+// Most edges are one view, which last_at says all of. Only the others send their first time and count.
+MATCH (u:CohitsUser)
+WHERE u.id IN $users
+CALL (u) {
+  MATCH (u)-[b:BROWSED]->(a:CohitsArticle)
+  WHERE $among IS NULL OR a.id IN $among
+  RETURN collect(a.id) AS articles, collect(coalesce(b.last_at, $no_time)) AS last,
+         collect(CASE WHEN b.count > 1 THEN [a.id, coalesce(b.times[0], $no_time), b.count] END) AS repeats
+}
+RETURN collect([u.id, articles, last, repeats])
+
+// name: views_of_pairs
+UNWIND $readers AS reader
+MATCH (u:CohitsUser {id: reader[0]})
+CALL (u, reader) {
+  MATCH (u)-[b:BROWSED]->(a:CohitsArticle)
+  WHERE reader[1] IS NULL OR a.id IN reader[1]
+  RETURN collect(a.id) AS articles, collect(coalesce(b.times, [])) AS times, collect(coalesce(b.untimed, 0)) AS untimed
+}
+RETURN collect([u.id, articles, times, untimed])
+
+// name: put_samples
+UNWIND $samples AS row
+MERGE (u:CohitsUser {id: row.id})
+ON CREATE SET u:User, u.draw = row.draw
+WITH u, row
+WHERE u.sample IS NULL OR u.sample <> row.sample
+SET u.sample = row.sample
+RETURN count(u)
+
+// name: create_readers
+UNWIND $readers AS reader
+OPTIONAL MATCH (u:CohitsUser {id: reader[0]})
+WITH reader, u
+WHERE u IS NULL
+CREATE (:CohitsUser:User {id: reader[0], draw: reader[1]})
+RETURN count(*)
+
+// name: create_views
+// Each article is looked up once, and the edges name it by its place in that list.
+CALL () {
+  UNWIND range(0, size($articles) - 1) AS at
+  MATCH (a:CohitsArticle {id: $articles[at]})
+  WITH a ORDER BY at
+  RETURN collect(a) AS articles
+}
+UNWIND $readers AS reader
+MATCH (u:CohitsUser {id: reader[0]})
+UNWIND reader[1] AS edge
+WITH u, articles[edge[0]] AS a, edge
+CREATE (u)-[:BROWSED {times: edge[1], untimed: edge[2], count: edge[3], last_at: edge[1][-1]}]->(a)
+
+// name: change_views
+UNWIND $views AS view
+MATCH (u:CohitsUser {id: view[0]}), (a:CohitsArticle {id: view[1]})
+WITH u, a, view
+MATCH (u)-[b:BROWSED]->(a)
+SET b.times = view[2], b.untimed = view[3], b.count = view[4], b.last_at = view[2][-1]
+
+// name: delete_views
+UNWIND $pairs AS pair
+MATCH (u:CohitsUser {id: pair[0]}), (a:CohitsArticle {id: pair[1]})
+WITH u, a
+MATCH (u)-[b:BROWSED]->(a)
+DELETE b
+
+// name: delete_readers
+MATCH (u:CohitsUser)
+WHERE u.id IN $users
+DETACH DELETE u
+RETURN count(*)
+
+// name: all_forgotten
+MATCH (f:CohitsForgotten)
+RETURN collect(f.hash)
+
+// name: forgotten
+MATCH (f:CohitsForgotten)
+WHERE f.hash IN $hashes
+RETURN collect(f.hash)
+
+// name: put_forgotten
+UNWIND $hashes AS hash
+MERGE (:CohitsForgotten {hash: hash})
+
+// name: stored_list
+OPTIONAL MATCH (u:CohitsUser {id: $user})
+RETURN coalesce(u.recommended, [])
+
+// name: listed_readers
+MATCH (u:CohitsUser)
+WHERE u.recommended IS NOT NULL
+RETURN collect(u.id)
+
+// name: put_lists
+// The array is what sites read, since one property is never seen half written. Of the edges, only what differs changes.
+UNWIND $lists AS list
+MATCH (u:CohitsUser {id: list.owner})
+WITH u, list, coalesce(u.recommended, []) AS old
+CALL (u, list) {
+  MATCH (u)-[r:RECOMMENDED]->(a:CohitsArticle)
+  WITH r, list.places[a.id] AS place
+  FOREACH (_ IN CASE WHEN place IS NULL THEN [1] END | DELETE r)
+  WITH r, place
+  WHERE place IS NOT NULL
+  SET r.rank = place[0], r.score = place[1]
+}
+CALL (u, list, old) {
+  UNWIND [id IN list.articles WHERE NOT id IN old] AS id
+  MATCH (a:CohitsArticle {id: id})
+  CREATE (u)-[:RECOMMENDED {rank: list.places[id][0], score: list.places[id][1]}]->(a)
+}
+SET u.recommended = CASE WHEN size(list.articles) > 0 THEN list.articles END
+
+// name: put_similar
+UNWIND $lists AS list
+MATCH (a:CohitsArticle {id: list[0]})
+WHERE COUNT { (a)-[:SIMILAR]->(:CohitsArticle) } <> size(list[1])
+   OR EXISTS { (a)-[s:SIMILAR]->(other:CohitsArticle) WHERE NOT [other.id, s.score] IN list[1] }
+CALL (a) { MATCH (a)-[s:SIMILAR]->(:CohitsArticle) DELETE s }
+UNWIND list[1] AS neighbour
+MATCH (other:CohitsArticle {id: neighbour[0]})
+CREATE (a)-[:SIMILAR {score: neighbour[1]}]->(other)
+
+// name: unlist
+MATCH (a:CohitsArticle)
+WHERE a.id IN $articles
+CALL (a) { MATCH (:CohitsArticle)-[s:SIMILAR]->(a) DELETE s }
+MATCH (u:CohitsUser)-[r:RECOMMENDED]->(a)
+DELETE r
+WITH DISTINCT u
+WITH u, [id IN u.recommended WHERE NOT id IN $articles] AS rest
+SET u.recommended = CASE WHEN size(rest) > 0 THEN rest END

@@ -1,0 +1,219 @@
+"""The store's interface in SQL. A list of ids travels as one JSON parameter."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import orjson
+
+from cohits.errors import StoreError, StoreUnavailableError
+from cohits.graph.hops import draw
+from cohits.graph.stores.interface import OPENING, Change, Edges, Key, Marker, Ranked, StoredArticle, derived
+from cohits.ingest.records import Views
+from cohits.times import NO_TIME
+
+_LIST = "(SELECT value FROM json_each(?))"
+_EDGES = "SELECT user, article, first_at, last_at, count FROM browsed"
+_VIEWS = "SELECT user, article, first_at, last_at, times, untimed FROM"
+_COLUMNS = list(StoredArticle.__dataclass_fields__)
+_BLOCK = 100_000
+
+
+@contextmanager
+def translated(name: str) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        busy = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL"))
+        raise (StoreUnavailableError if busy else StoreError)(f"cannot use the store {name}: {error}") from error
+
+
+class SqliteQueries:
+    def __init__(self, db: sqlite3.Connection, name: str) -> None:
+        self.db = db
+        self.name = name
+
+    def rows(self, sql: str, *parameters: Any) -> list[Any]:
+        with translated(self.name):
+            return self.db.execute(sql, [_json(one) if isinstance(one, list) else one for one in parameters]).fetchall()
+
+    def column(self, sql: str, *parameters: Any) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *parameters)]
+
+    def marker(self) -> Marker:
+        return Marker.read(dict(self.rows("SELECT name, value FROM marker")), self.name)
+
+    def changes(self, after: int) -> list[Change]:
+        return [Change(*row) for row in self.rows("SELECT * FROM changes WHERE revision > ? ORDER BY revision", after)]
+
+    def counts(self) -> dict[str, int]:
+        names = "articles catalogued hidden withdrawn edges views newest_view readers lists forgotten"
+        [row] = self.rows(
+            """SELECT * FROM (SELECT count(*), total(catalogued), total(hidden), total(withdrawn) FROM articles),
+                (SELECT count(*), total(count), coalesce(max(last_at), ?) FROM browsed),
+                (SELECT count(*) FROM users), (SELECT count(*) FROM lists), (SELECT count(*) FROM forgotten)""",
+            NO_TIME,
+        )
+        return dict(zip(names.split(), map(int, row), strict=True))
+
+    def article_ids(self, *, removed_only: bool = False) -> list[str]:
+        return self.column("SELECT id FROM articles" + (" WHERE hidden OR withdrawn" if removed_only else ""))
+
+    def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
+        short = (
+            {}
+            if text
+            else {"lead": f"iif(title = '', substr(iif(lead = '', text, lead), 1, {OPENING}), '')", "text": "''"}
+        )
+        columns = ", ".join(short.get(name, name) for name in _COLUMNS)
+        found = [StoredArticle(*row) for row in self.rows(f"SELECT {columns} FROM articles WHERE id IN {_LIST}", ids)]
+        for one in found:
+            one.categories = orjson.loads(str(one.categories))
+            one.catalogued, one.hidden, one.withdrawn = bool(one.catalogued), bool(one.hidden), bool(one.withdrawn)
+        return found
+
+    def keys(self, ids: list[str], url_keys: list[str]) -> list[Key]:
+        sql = f"SELECT id, url_key, catalogued FROM articles WHERE id IN {_LIST} OR url_key IN {_LIST}"
+        return [Key(one, key, bool(catalogued)) for one, key, catalogued in self.rows(sql, ids, url_keys)]
+
+    def readers(self) -> Iterator[tuple[str, str | None]]:
+        with translated(self.name):
+            yield from self.db.execute("SELECT id, sample FROM users")
+
+    def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
+        sql = "SELECT user FROM browsed WHERE article = ? ORDER BY last_at DESC, draw DESC LIMIT ?"
+        return [user for article in articles for user in self.column(sql, article, -1 if newest is None else newest)]
+
+    def readers_between(self, start: int, end: int) -> list[str]:
+        return self.column(
+            """SELECT DISTINCT user FROM browsed WHERE last_at >= ?1 AND first_at < ?2 AND (
+                first_at >= ?1 OR last_at < ?2
+                OR EXISTS (SELECT 1 FROM json_each(times) WHERE value >= ?1 AND value < ?2))""",
+            start,
+            end,
+        )
+
+    def articles_of(self, users: list[str]) -> list[str]:
+        return self.column(f"SELECT article FROM browsed WHERE user IN {_LIST}", users)
+
+    def edges(self, users: list[str], among: list[str] | None = None) -> Edges:
+        if among is None:
+            return _edges(self.rows(f"{_EDGES} WHERE user IN {_LIST}", users))
+        # The + makes SQLite walk from the readers, not try every pair.
+        return _edges(self.rows(f"{_EDGES} WHERE user IN {_LIST} AND +article IN {_LIST}", users, among))
+
+    def all_edges(self) -> Iterator[Edges]:
+        with translated(self.name):
+            cursor = self.db.execute(_EDGES)
+            while rows := cursor.fetchmany(_BLOCK):
+                yield _edges(rows)
+
+    def views(self, users: list[str], articles: list[str] | None = None) -> Views:
+        known = self.column(f"SELECT id FROM users WHERE id IN {_LIST}", list(dict.fromkeys(users)))
+        if articles is None or not known:
+            rows = self.rows(f"{_VIEWS} browsed WHERE user IN {_LIST}", known)
+        else:
+            rows = self.rows(
+                f"""{_VIEWS} json_each(?) CROSS JOIN browsed
+                    ON user = json_extract(value, '$[0]') AND article = json_extract(value, '$[1]')""",
+                list(zip(users, articles, strict=True)),
+            )
+        times = [
+            orjson.loads(many) if many else [] if first == NO_TIME else [first] if first == last else [first, last]
+            for _, _, first, last, many, _ in rows
+        ]
+        return Views([row[0] for row in rows], [row[1] for row in rows], times, [row[5] for row in rows])
+
+    def forgotten(self, hashes: list[str] | None = None) -> list[str]:
+        if hashes is None:
+            return self.column("SELECT hash FROM forgotten")
+        return self.column(f"SELECT hash FROM forgotten WHERE hash IN {_LIST}", hashes)
+
+    def stored_list(self, user: str) -> list[str]:
+        return self.column("SELECT article_id FROM recommended WHERE user_id = ? ORDER BY rank", user)
+
+    def listed_readers(self) -> list[str]:
+        return self.column("SELECT owner FROM lists")
+
+    def seen_files(self) -> list[str]:
+        return self.column("SELECT fingerprint FROM seen_files")
+
+    def put_seen_files(self, fingerprints: list[str]) -> None:
+        self.rows("DELETE FROM seen_files")
+        self.rows(f"INSERT OR IGNORE INTO seen_files {_LIST[1:-1]}", fingerprints)
+
+    def put_marker(self, changed: dict[str, Any]) -> None:
+        self.db.executemany("REPLACE INTO marker VALUES (?, ?)", changed.items())
+
+    def put_change(self, change: Change) -> None:
+        self.db.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", change)
+
+    def delete_changes(self, up_to: int) -> None:
+        self.db.execute("DELETE FROM changes WHERE revision <= ?", [up_to])
+
+    def put_articles(self, articles: list[StoredArticle]) -> None:
+        self.db.executemany(
+            f"REPLACE INTO articles ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})",
+            (vars(one) | {"categories": _json(one.categories)} for one in articles),
+        )
+
+    def delete_articles(self, ids: list[str]) -> None:
+        self.rows(f"DELETE FROM browsed WHERE article IN {_LIST}", ids)
+        self.rows(f"DELETE FROM neighbours WHERE owner IN {_LIST}", ids)
+        self.rows(f"DELETE FROM articles WHERE id IN {_LIST}", ids)
+
+    def put_samples(self, samples: dict[str, str]) -> int:
+        return self.db.executemany(
+            """INSERT INTO users VALUES (?, ?)
+                ON CONFLICT (id) DO UPDATE SET sample = excluded.sample WHERE sample IS NOT excluded.sample""",
+            samples.items(),
+        ).rowcount
+
+    def put_views(self, new: Views, changed: Views) -> int:
+        draws = {user: draw(user) for user in dict.fromkeys(new.users + changed.users)}
+        for views in (new, changed):
+            many = [_json(times) if len(times) > 2 else None for times in views.times]
+            columns = (views.users, views.articles, *derived(views), views.untimed, map(draws.get, views.users), many)
+            self.db.executemany("REPLACE INTO browsed VALUES (?, ?, ?, ?, ?, ?, ?, ?)", zip(*columns, strict=True))
+        return self.db.execute(f"INSERT OR IGNORE INTO users (id) {_LIST[1:-1]}", [_json(list(draws))]).rowcount
+
+    def delete_views(self, users: list[str], articles: list[str]) -> None:
+        self.db.executemany("DELETE FROM browsed WHERE user = ? AND article = ?", zip(users, articles, strict=True))
+
+    def delete_readers(self, users: list[str]) -> int:
+        self.rows(f"DELETE FROM browsed WHERE user IN {_LIST}", users)
+        self.rows(f"DELETE FROM lists WHERE owner IN {_LIST}", users)
+        return self.db.execute(f"DELETE FROM users WHERE id IN {_LIST}", [_json(users)]).rowcount
+
+    def put_forgotten(self, hashes: list[str]) -> None:
+        self.rows(f"INSERT OR IGNORE INTO forgotten {_LIST[1:-1]}", hashes)
+
+    def put_lists(self, lists: list[Ranked]) -> None:
+        self._put_ranked("lists", "users", lists)
+
+    def put_similar(self, lists: list[Ranked]) -> None:
+        self._put_ranked("neighbours", "articles", lists)
+
+    def unlist(self, articles: list[str]) -> None:
+        gone = set(articles)
+        for table, put in (("lists", self.put_lists), ("neighbours", self.put_similar)):
+            sql = f"SELECT * FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(articles) WHERE value IN {_LIST})"
+            rows = self.rows(sql, articles)
+            put([Ranked(owner, orjson.loads(ids), orjson.loads(scores)).without(gone) for owner, ids, scores in rows])
+
+    def _put_ranked(self, table: str, owners: str, lists: list[Ranked]) -> None:
+        self.rows(f"DELETE FROM {table} WHERE owner IN {_LIST}", [one.owner for one in lists if not one.articles])
+        self.db.executemany(
+            f"REPLACE INTO {table} SELECT id, ?, ? FROM {owners} WHERE id = ?",
+            ((_json(one.articles), _json(one.scores), one.owner) for one in lists if one.articles),
+        )
+
+
+def _json(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _edges(rows: list[Any]) -> Edges:
+    users, *columns = zip(*rows, strict=True) if rows else [()] * 5
+    return Edges(users, [1] * len(rows), *columns)

@@ -1,0 +1,81 @@
+"""One write to a store, with the record of what it changed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+import orjson
+
+from cohits.graph.stores.interface import Change, Marker, Store, StoredArticle, T, Transaction, derived, token
+from cohits.ingest.records import Views
+from cohits.times import now
+
+CHANGES_KEPT = 1_000_000  # rows; a snapshot that is further behind is built anew
+
+
+class Edit:
+    """Wraps a transaction. Whatever a snapshot must learn of is written through here."""
+
+    def __init__(self, tx: Transaction, marker: Marker, *, recorded: bool) -> None:
+        self.tx = tx
+        self.marker = replace(marker)
+        self._before = marker
+        self._recorded = recorded
+        self._articles: list[str] = []
+        self._views: list[Views] = []
+
+    def put_articles(self, articles: list[StoredArticle]) -> None:
+        if articles:
+            self.tx.put_articles(articles)
+            self._articles += [article.id for article in articles]
+
+    def delete_articles(self, ids: list[str]) -> None:
+        self.tx.unlist(ids)
+        self.tx.delete_articles(ids)
+        self._articles += ids
+        self.marker.removals += 1
+
+    def put_views(self, new: Views, changed: Views) -> int:
+        if not new and not changed:
+            return 0
+        self._views += [new, changed]
+        return self.tx.put_views(new, changed)
+
+    def erased(self) -> None:
+        """Readers or views were deleted. Old changes name them, so those go too, and every snapshot starts over."""
+        self.marker.erasures += 1
+
+    def finish(self) -> None:
+        marker, before = self.marker, self._before
+        erased = marker.erasures != before.erasures
+        if rows := len(self._articles) + sum(map(len, self._views)) + erased:
+            marker.revision, marker.stamp = before.revision + rows, token()
+            marker.unlisted_since = before.unlisted_since or now()
+            if erased or not self._recorded:
+                self.tx.delete_changes(marker.revision)
+            else:
+                edges = [(one.users, [1] * len(one), one.articles, *derived(one)) for one in self._views if one]
+                body = orjson.dumps({"articles": self._articles, "edges": edges}).decode()
+                self.tx.put_change(Change(marker.revision, before.stamp, marker.stamp, body))
+                if marker.revision // 10_000 != before.revision // 10_000:
+                    self.tx.delete_changes(marker.revision - CHANGES_KEPT)
+        if changed := {name: value for name, value in vars(marker).items() if value != getattr(before, name)}:
+            self.tx.put_marker(changed)
+
+
+def edit(store: Store, work: Callable[..., T], *arguments: object, recorded: bool = True) -> T:
+    """Run work(Edit, *arguments) in one transaction. A bulk load is not recorded: pulling it is quicker."""
+
+    def attempt(tx: Transaction, marker: Marker) -> T:
+        current = Edit(tx, marker, recorded=recorded)
+        result = work(current, *arguments)
+        current.finish()
+        return result
+
+    return store.write(attempt)
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch

@@ -1,0 +1,46 @@
+"""What a load added, changed and left out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class IngestReport:
+    articles_added: int = 0
+    articles_changed: int = 0
+    articles_unchanged: int = 0
+    articles_withdrawn: int = 0
+    readers_added: int = 0
+    views_added: int = 0
+    views_known: int = 0  # already in the store
+    urls_matched: int = 0  # views that named a URL and found their article
+    urls_missed: Counter[str] = field(default_factory=Counter)  # URL -> views
+    left_out: Counter[str] = field(default_factory=Counter)  # cause -> rows
+    notes: list[str] = field(default_factory=list)
+    dry_run: bool = False  # then the store was not consulted, and everything counts as added
+
+    def add(self, other: "IngestReport") -> None:
+        for name, value in vars(other).items():
+            if isinstance(value, Counter):
+                getattr(self, name).update(value)
+            elif name != "dry_run":
+                setattr(self, name, getattr(self, name) + value)
+
+    def __str__(self) -> str:
+        lines = list(self.notes)
+        if self.dry_run:
+            lines.append(f"Would load {self.articles_added:,} articles and {self.views_added:,} views")
+        else:
+            lines += [
+                f"Articles: {self.articles_added:,} added, {self.articles_changed:,} changed, "
+                f"{self.articles_withdrawn:,} withdrawn, {self.articles_unchanged:,} unchanged",
+                f"Views: {self.views_added:,} added, {self.views_known:,} already known; "
+                f"{self.readers_added:,} new readers",
+            ]
+        if self.urls_missed and not self.urls_matched:
+            lines.append("No URL matched an article. Until articles are loaded, each URL stands for one.")
+        if urls := self.urls_matched + self.urls_missed.total():
+            lines.append(f"URLs: {self.urls_matched / urls:.1%} of {urls:,} views matched an article")
+            lines += [f"  no article for {url} ({views:,})" for url, views in self.urls_missed.most_common(5)]
+        causes = ", ".join(f"{rows:,} {cause}" for cause, rows in self.left_out.most_common() if rows)
+        return "\n".join([*lines, f"Left out: {causes or 'nothing'}"])
