@@ -45,6 +45,7 @@ class _SameForAll(Scorer):
         super().__init__(graph)
         self.scores = scores.astype(np.float64)
         self.kind = kind
+        self.trends = kind == "trending"
 
     def score(self, histories: Histories) -> Floats:
         return np.tile(self.scores, (len(histories), 1))

@@ -28,6 +28,8 @@ class Reason:
 class Scorer:
     """A fitted method. A subclass needs only `score`."""
 
+    trends = False  # whether it answers an empty history itself, with what is trending
+
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
 

@@ -1,0 +1,5 @@
+import sys
+
+from cohits.cli import main
+
+sys.exit(main())

@@ -1,0 +1,80 @@
+"""The command line. Each command is a file with `add_arguments` and `run`, and only the chosen one is imported."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from cohits import __version__
+from cohits.cells import printable
+from cohits.errors import CohitsError, InputError, RefreshRunningError, StoreUnavailableError
+
+COMMANDS = {
+    "demo": "run the main job on a small bundled sample",
+    "ingest": "load articles and views",
+    "recommend": "what a reader, or a visitor, should read next",
+    "similar": "related articles, or readers like a reader",
+    "refresh": "store every active reader's list, once or on a schedule",
+    "evaluate": "compare methods on this site's own log",
+    "serve": "run the HTTP service and the editors' page",
+    "status": "counts and the last refresh; can fail for a monitor",
+    "hide": "withdraw articles from every list",
+    "forget": "delete a reader for good",
+    "prune": "delete the views of a time range, or save a retention period",
+    "export": "write a backup that ingest reads back",
+    "queries": "print the queries for Neo4j Browser",
+}
+_EXIT_CODES = {InputError: 2, StoreUnavailableError: 69, RefreshRunningError: 75}
+
+
+class Stopped(KeyboardInterrupt):
+    """SIGTERM. It unwinds like Ctrl-C, so that transactions roll back and locks are freed."""
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="cohits", description="What each reader of a news site should read next.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if arguments[:1] == [name]:
+            module = import_module(f"cohits.cli.{name}")
+            module.add_arguments(command)
+            import_module("cohits.cli.common").add_store_arguments(command)
+    args = parser.parse_args(arguments or ["--help"])
+
+    log = logging.getLogger("cohits")
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    log.handlers, log.propagate = [handler], False
+    log.setLevel(logging.INFO)
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # its retries end in one error of ours
+    previous = signal.signal(signal.SIGTERM, _stop)
+    try:
+        code = module.run(args) or 0
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # such as | head
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (CohitsError, OSError) as error:
+        log.error("cohits: %s", error)
+        return next((code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)), 1)
+    except KeyboardInterrupt as stop:
+        log.error("cohits: stopped")
+        return 143 if isinstance(stop, Stopped) else 130
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _stop(*_: object) -> None:
+    raise Stopped

@@ -1,0 +1,48 @@
+import argparse
+import shutil
+import tempfile
+from pathlib import Path
+
+from cohits.cli.common import open_site, print_list
+from cohits.errors import InputError
+
+SAMPLE = Path(__file__).parents[1] / "sample"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--copy-to", type=Path, metavar="FOLDER", help="also put the sample's two files there")
+    parser.epilog = "Without --store it works in a temporary file, whatever COHITS_STORE says."
+
+
+def run(args: argparse.Namespace) -> None:
+    articles, views = SAMPLE / "articles.csv", SAMPLE / "views.csv"
+    if args.copy_to:
+        _copy([articles, views], args.copy_to)
+    with tempfile.TemporaryDirectory() as folder:
+        args.store = args.store or str(Path(folder, "demo.db"))
+        with open_site(args, create=True) as site:
+            held = site.store.read.articles(site.store.read.article_ids()[:100], text=False)
+            if any(not article.url.startswith("https://news.example/") for article in held):
+                raise InputError(f"{site.store.name} holds a site's data: give the demo an empty store")
+            print("The sample is 40 invented articles, in English and Japanese, with simulated views.\n")
+            print("$ cohits ingest --articles articles.csv --views views.csv")
+            report = site.ingest(articles, views)
+            report.notes.clear()
+            print(report)
+            for article in ("a1", "a5"):
+                [read] = site.store.read.articles([article])
+                print(f"\n$ cohits recommend --read {article} -k 3 --explain    # has read “{read.title}”")
+                print_list(site.recommend(read=[article], k=3, explain=True))
+            print("\n$ cohits recommend reader-17 -k 3")
+            print_list(site.recommend("reader-17", k=3))
+            print("\n$ cohits refresh")
+            print(site.refresh())
+
+
+def _copy(files: list[Path], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in files:
+        target = folder / file.name
+        if target.exists() and target.read_bytes() != file.read_bytes():
+            raise InputError(f"{target} exists already: choose another folder")
+        shutil.copyfile(file, target)

@@ -1,0 +1,39 @@
+import argparse
+from pathlib import Path
+
+from cohits.cells import printable
+from cohits.cli.common import open_site
+from cohits.cli.ingest_options import add_options, options_from
+from cohits.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    for name in ("articles", "views"):
+        parser.add_argument(
+            f"--{name}",
+            action="extend",
+            nargs="+",
+            metavar="FILE",
+            help=f"{name}: a file, a folder, a quoted pattern, or - for standard input; repeatable",
+        )
+    parser.add_argument("--backup", type=Path, metavar="FILE", help="a file from 'cohits export'")
+    add_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from cohits.ingest.options import Options
+    from cohits.tasks.ingest import ingest
+
+    if not (args.articles or args.views or args.backup):
+        raise InputError("there is nothing to load: give --articles, --views or --backup")
+    options = options_from(args)
+    if not options.get("dry_run"):
+        with open_site(args, create=True) as site:
+            report = site.ingest(args.articles, args.views, backup=args.backup, **options)
+    elif args.backup:
+        from cohits.tasks.backup import restore
+
+        report = restore(None, args.backup)
+    else:
+        report = ingest(None, args.articles, args.views, Options(**options))
+    print(printable(str(report)))

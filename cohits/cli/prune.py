@@ -1,0 +1,21 @@
+import argparse
+
+from cohits.cli.common import open_site
+from cohits.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--from", dest="start", metavar="TIME", help="delete the views at or after this time")
+    parser.add_argument("--to", dest="end", metavar="TIME", help="delete the views before this time")
+    parser.add_argument("--retain", metavar="PERIOD", help="keep views for, say, 90d from now on; or 'forever'")
+
+
+def run(args: argparse.Namespace) -> None:
+    if bool(args.retain) == bool(args.start or args.end):
+        raise InputError("give either --retain, or a range with --from, --to or both")
+    with open_site(args) as site:
+        if args.retain:
+            views, readers = site.retain(None if args.retain == "forever" else args.retain)
+        else:
+            views, readers = site.remove_views(args.start, args.end)
+    print(f"Deleted {views:,} views, and {readers:,} readers left with none")

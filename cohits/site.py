@@ -1,0 +1,210 @@
+"""The Python API. Each method hands over to a task, imported only when it is used, so that commands start quickly."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from cohits.errors import InputError, StoreError
+from cohits.graph.snapshot import MAX_VIEWS, Snapshots
+from cohits.graph.stores.interface import Marker, Store
+from cohits.graph.writing import erasing, settings
+from cohits.graph.writing.edit import edit
+from cohits.graph.writing.hiding import set_hidden
+from cohits.scoring import registry
+from cohits.tasks.lists import configured
+from cohits.tasks.question import Ids, Question, as_id, as_ids, checked_k
+from cohits.tasks.recommend import Recommender
+from cohits.times import NO_TIME, Duration, duration
+
+if TYPE_CHECKING:
+    from cohits.evaluation import Evaluation
+    from cohits.graph.model import Graph
+    from cohits.graph.writing.report import IngestReport
+    from cohits.results import Recommendations, SimilarReader
+    from cohits.scoring.method import Method
+    from cohits.tasks.refresh.plan import RefreshReport
+    from cohits.tasks.status import Status
+
+File = str | os.PathLike[str]
+
+
+class Site:
+    """One site's store, from `cohits.open`. Threads may share it."""
+
+    def __init__(self, store: Store, max_views: int = MAX_VIEWS) -> None:
+        self.store = store
+        self.snapshots = Snapshots(store, max_views)
+        self._recommenders: dict[tuple[str, bool], tuple[str, Recommender]] = {}
+
+    def __enter__(self) -> Site:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        try:
+            with suppress(StoreError):  # only the cache is at stake
+                self.snapshots.save()
+        finally:
+            self.store.close()
+
+    def ingest(
+        self, articles: Any = None, views: Any = None, *, backup: File | None = None, **options: Any
+    ) -> IngestReport:
+        """Load paths, pandas or polars frames, iterables of dicts, or lists of those; or a backup from `export`.
+
+        The options are the fields of `cohits.ingest.options.Options`. A refusal writes nothing.
+        """
+        from cohits.ingest.options import Options
+        from cohits.tasks.ingest import ingest
+
+        checked = Options(**options)
+        if backup is None:
+            return ingest(self.store, articles, views, checked)
+        if articles is not None or views is not None:
+            raise InputError("load a backup on its own, without articles or views")
+        from cohits.tasks.backup import restore
+
+        erasures = self.store.read.marker().erasures
+        report = restore(None if checked.dry_run else self.store, Path(backup))
+        if self.store.read.marker().erasures != erasures:  # it named forgotten readers who were here
+            self._scrub()
+        return report
+
+    def recommend(
+        self,
+        user: str | int | None = None,
+        *,
+        read: Ids | None = None,
+        k: int = 10,
+        method: str | None = None,
+        explain: bool = False,
+        category: Ids | None = None,
+        max_age: Duration | None = None,
+        exclude: Ids | None = None,
+    ) -> Recommendations:
+        """What a reader, or a visitor who has `read` these articles (oldest first), should read next."""
+        question = Question.of(user, read, k, explain, category=category, max_age=max_age, exclude=exclude)
+        marker = self.store.read.marker()
+        return self.recommender(method, marker=marker).recommend(question, marker)
+
+    def similar(
+        self, article: str | int, *, k: int = 10, by: str = "blend", explain: bool = False, **filters: Any
+    ) -> Recommendations:
+        """Related articles, by `blend`, `text` or `factors`. The filters are those of `recommend`."""
+        from cohits.tasks.similar import related_method
+
+        question = Question.of(None, [article], k, explain, **filters)
+        marker = self.store.read.marker()
+        recommender = self._recommender(f"similar by {by}", lambda: related_method(by, marker), marker, whole=False)
+        return recommender.recommend(question, marker)
+
+    def similar_readers(self, user: str | int, *, k: int = 10, by: str = "factors") -> list[SimilarReader]:
+        from cohits.tasks.similar import similar_readers
+
+        return similar_readers(self.graph(), self.store.read.marker(), as_id(user), by, checked_k(k))
+
+    def refresh(self, **plan: Any) -> RefreshReport:
+        """Store every active reader's list. The options are the fields of `cohits.tasks.refresh.plan.Plan`."""
+        from cohits.tasks.refresh.plan import Plan
+        from cohits.tasks.refresh.run import refresh
+
+        return refresh(self.store, self.snapshots, Plan(**plan))
+
+    def stored(self, user: str | int) -> list[str]:
+        """The ids on the list that the last refresh stored for a reader, best first. It is always whole."""
+        return self.store.read.stored_list(as_id(user))
+
+    def evaluate(self, *, save: bool = False, **options: Any) -> Evaluation:
+        """Compare methods on this log. With `save`, `recommend` and `refresh` use the tuned settings from now on."""
+        from cohits.evaluation import evaluate
+
+        result = evaluate(self.graph(), settings=settings.saved(self.store.read.marker())["methods"], **options)
+        if save:
+            for name, tuned in result.tuned.items():
+                if name in registry.METHODS:
+                    self.configure(name, **tuned)
+        return result
+
+    def configure(self, method: str, **values: Any) -> None:
+        """Save settings of a method in the store."""
+        registry.make(method, settings.saved(self.store.read.marker())["methods"].get(method, {}) | values)
+        edit(self.store, settings.save, {"methods": {method: values}})
+
+    def status(self) -> Status:
+        from cohits.tasks.status import status
+
+        return status(self.store)
+
+    def hide(self, articles: Ids, *, undo: bool = False) -> None:
+        """Withdraw articles from every list at once, stored ones included."""
+        edit(self.store, set_hidden, list(as_ids(articles, "articles")), not undo)
+
+    def forget(self, users: Ids | None = None, *, address: str | None = None, key_file: File | None = None) -> int:
+        """Delete readers for good, by id or by the address in a web log. Returns how many were in the store."""
+        ids = list(as_ids(users, "users"))
+        if address:
+            from cohits.ingest.addresses import reader_id
+
+            ids.append(reader_id(address, Path(key_file or self.store.key_file)))
+        if not ids:
+            raise InputError("name a reader or an address to forget")
+        deleted = edit(self.store, erasing.forget, ids)
+        self._scrub()
+        return deleted
+
+    def remove_views(self, start: str | datetime | None = None, end: str | datetime | None = None) -> tuple[int, int]:
+        """Delete the views at or after `start` and before `end`. Returns the counts of views and of emptied readers."""
+        from cohits.ingest.timestamps import parse_time
+
+        first, last = NO_TIME if start is None else parse_time(start), -NO_TIME if end is None else parse_time(end)
+        if (start is None and end is None) or first >= last:
+            raise InputError("give a start, an end or both, the start before the end")
+        removed = erasing.remove_views(self.store, first, last)
+        if removed[0]:
+            self.snapshots.discard()
+        return removed
+
+    def retain(self, period: Duration | None) -> tuple[int, int]:
+        """Save a retention period, or none, and apply it now. Every refresh applies it again."""
+        edit(self.store, settings.save, {"retention": None if period is None else duration(period)})
+        removed = erasing.apply_retention(self.store)
+        if removed[0]:
+            self.snapshots.discard()
+        return removed
+
+    def export(self, target: File | IO[bytes]) -> None:
+        """Write a backup that `ingest(backup=...)` reads into either kind of store."""
+        from cohits.tasks.backup import export
+
+        export(self.store.read, Path(target) if isinstance(target, str | os.PathLike) else target)
+
+    def graph(self) -> Graph:
+        """The whole graph as arrays, up to date."""
+        return self.snapshots.current().graph
+
+    def recommender(
+        self, method: str | None = None, *, whole: bool = False, marker: Marker | None = None
+    ) -> Recommender:
+        """The method, fitted to the store as it is now, and kept until the store or its settings change."""
+        state = marker or self.store.read.marker()
+        return self._recommender(method or registry.DEFAULT, lambda: configured(method, state), state, whole=whole)
+
+    def _recommender(self, name: str, make: Callable[[], Method], marker: Marker, *, whole: bool) -> Recommender:
+        snapshot = self.snapshots.current(marker)
+        kept = {key: one for key, one in self._recommenders.items() if one[1].snapshot is snapshot}
+        if (name, whole) not in kept or kept[name, whole][0] != marker.settings:
+            kept[name, whole] = marker.settings, Recommender(self.store, snapshot, make(), whole=whole)
+        self._recommenders = kept
+        return kept[name, whole][1]
+
+    def _scrub(self) -> None:
+        self._recommenders = {}
+        self.snapshots.discard()
+        self.store.scrub()

@@ -1,0 +1,90 @@
+"""Load checked input into a store."""
+
+import gc
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cohits.errors import InputError
+from cohits.graph.stores.interface import Store
+from cohits.graph.writing.articles import analyse_new_text, put_articles
+from cohits.graph.writing.edit import CHANGES_KEPT, edit
+from cohits.graph.writing.report import IngestReport
+from cohits.graph.writing.views import put_views
+from cohits.ingest.inputs import kind_of, read_inputs
+from cohits.ingest.options import Options
+from cohits.ingest.records import Article, Views
+from cohits.progress import track
+
+log = logging.getLogger("cohits")
+
+
+def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> IngestReport:
+    """Check all the input, then write it in batches that can be repeated. A dry run needs no store."""
+    if articles is None and views is None:
+        raise InputError("there is nothing to load: give articles, views or both")
+    if store and options.key_file is None:
+        options = replace(options, key_file=store.key_file)
+    with read_inputs(articles, views, options) as inputs:
+        report = IngestReport(left_out=Counter(inputs.left_out), notes=list(inputs.notes))
+        if store is None or options.dry_run:
+            return replace(report, articles_added=inputs.article_count, views_added=inputs.view_count, dry_run=True)
+        report.add(load_articles(store, inputs.article_batches(), inputs.article_count))
+        report.add(load_views(store, inputs.view_batches(), inputs.pair_count))
+        return report
+
+
+def load_articles(store: Store, batches: Iterable[list[Article]], count: int) -> IngestReport:
+    report = IngestReport()
+    for batch in track(batches, "Loading articles", total=count, size=len):
+        report.add(edit(store, put_articles, batch, analyse_new_text(store.read, batch)))
+    return report
+
+
+def load_views(store: Store, batches: Iterable[Views], pairs: int) -> IngestReport:
+    report = IngestReport()
+    for batch in track(batches, "Loading views", total=pairs, size=len):
+        # A long export that is mostly known stays a small change; only what is really new counts as bulk.
+        bulk = pairs > CHANGES_KEPT / 4 and report.views_added > max(report.views_known, CHANGES_KEPT / 20)
+        with _no_collections():
+            report.add(edit(store, put_views, batch, recorded=not bulk))
+    return report
+
+
+def ingest_new_files(store: Store, folder: Path, options: Options) -> list[InputError]:
+    """Load the files that are new or changed since last time. Those that are refused do not hold up the rest."""
+    seen = set(store.read.seen_files())
+    taken, refused = set(), []
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        if any(part.startswith(".") for part in name.parts) or not path.is_file():
+            continue
+        stat = path.stat()
+        fingerprint = hashlib.sha256(repr((name.parts, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()[:20]
+        try:
+            if fingerprint not in seen and (kind := kind_of(path)):
+                articles, views = (path, None) if kind == "articles" else (None, path)
+                log.info("%s", ingest(store, articles, views, options))
+            taken.add(fingerprint)
+        except InputError as error:
+            refused.append(error)
+    if taken != seen:
+        store.write(lambda tx, _: tx.put_seen_files(sorted(taken)))
+    return refused
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """A batch makes many small lists and no cycles, so the collector would only slow it."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,0 +1,1 @@
+"""Every reader's list, stored and written to a file."""

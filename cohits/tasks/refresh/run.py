@@ -1,0 +1,174 @@
+"""One refresh, from taking the lock to recording how it ended."""
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import numpy as np
+
+from cohits import __version__
+from cohits.errors import CohitsError, InputError
+from cohits.graph.arrays import Floats, Ints, find
+from cohits.graph.histories import Histories
+from cohits.graph.live import read_histories
+from cohits.graph.snapshot import Snapshot, Snapshots
+from cohits.graph.stores.interface import Ranked, Store
+from cohits.graph.writing import erasing, settings
+from cohits.graph.writing.edit import Edit, batches
+from cohits.progress import track
+from cohits.scoring import registry
+from cohits.tasks.lists import Lists, allowed, configured
+from cohits.tasks.question import Filters
+from cohits.tasks.refresh.plan import Plan, RefreshReport
+from cohits.tasks.refresh.record import Run, refreshes
+from cohits.times import DAY, NO_TIME, SECOND, duration, now
+
+log = logging.getLogger("cohits")
+_EDGES_AT_ONCE = 40_000
+_SIMILAR = 10
+
+
+def refresh(store: Store, snapshots: Snapshots, plan: Plan) -> RefreshReport:
+    plan.check()
+    with store.refresh_lock():
+        run = Run(store)
+        try:
+            refused = _take_in(store, snapshots, plan)
+            report = _Refresh(run, snapshots, plan).make()
+            if refused:
+                raise InputError("\n".join(["the lists are up to date, but for what was refused:", *map(str, refused)]))
+            return report
+        except BaseException as error:
+            with suppress(CohitsError):  # the store may be what failed
+                run.fail(str(error)[:2000] or "stopped")
+            raise
+
+
+def _take_in(store: Store, snapshots: Snapshots, plan: Plan) -> list[InputError]:
+    refused = []
+    if plan.folder:
+        from cohits.ingest.options import Options
+        from cohits.tasks.ingest import ingest_new_files
+
+        refused = ingest_new_files(store, Path(plan.folder), Options(**plan.ingest_options))
+    views, readers = erasing.apply_retention(store)
+    if views:
+        snapshots.discard()
+        log.info("Removed %d views past the retention period, and %d readers left with none", views, readers)
+    return refused
+
+
+class _Refresh:
+    def __init__(self, run: Run, snapshots: Snapshots, plan: Plan) -> None:
+        self.run, self.store, self.snapshots, self.plan = run, run.store, snapshots, plan
+        self.marker = self.store.read.marker()
+        self.snapshot: Snapshot = snapshots.current(self.marker)
+        self.graph = self.snapshot.graph
+        self.mask = allowed(self.graph, Filters())
+        self.report = RefreshReport(plan.method or registry.DEFAULT)
+
+    def make(self) -> RefreshReport:
+        plan, report, record = self.plan, self.report, refreshes(self.marker)
+        ended_well = record["done"] and record["done"]["started"] == record["last"]["started"]
+        if ended_well and not record["last"]["error"] and not plan.force and record["done"]["inputs"] == self._inputs():
+            report.skipped = True
+            return report
+        self.run.begin()
+        if report.method == "blend":
+            self._calibrate()
+        users = self._covered()
+        lists = Lists(configured(report.method, self.marker), self.graph)
+        self._write_lists(users, lists)
+        if not plan.file_only:
+            self._remove_other_lists(users)
+            self._write_similar()
+        self.snapshots.save()
+        report.readers, report.seconds = len(users), (now() - self.run.started) / SECOND
+        summary = {"method": report.method, "k": plan.k, "readers": len(users), "inputs": self._inputs()}
+        self.run.succeed(summary, self.snapshot.stamp)
+        return report
+
+    def _inputs(self) -> str:
+        """A digest of all that the lists and their file depend on."""
+        plan, path = self.plan, Path(self.plan.output or "").resolve()
+        file = (str(path), path.stat().st_mtime_ns) if plan.output and path.exists() else plan.output
+        asked = (self.report.method, plan.k, plan.file_only, plan.all_readers, duration(plan.active), file)
+        state = (__version__, self.snapshot.stamp, self.snapshot.max_views, self.marker.settings, int(self.mask.sum()))
+        return hashlib.sha256(repr((asked, state)).encode()).hexdigest()
+
+    def _calibrate(self) -> None:
+        from cohits.evaluation import calibration
+
+        if calibration.due(self.graph, settings.saved(self.marker)["calibration"]):
+            log.info("Calibrating the blend on this log")
+            weights, record = calibration.calibrate(configured("blend", self.marker), self.graph)
+            self.run.write(settings.save, {"methods": {"blend": {"weights": weights}}, "calibration": record})
+            self.marker.settings = self.store.read.marker().settings
+            self.report.calibrated = True
+
+    def _covered(self) -> list[str]:
+        graph = self.graph
+        if self.plan.all_readers or not graph.timed:
+            return sorted(user for user, _ in self.store.read.readers())
+        window = duration(self.plan.active)
+        self.report.scope = f"readers seen in the log's last {window / DAY:g} days (--all covers everyone)"
+        seen = np.maximum.reduceat(graph.last, graph.indptr[:-1])
+        recent = (seen >= graph.activity.newest - window) | (seen == NO_TIME)
+        return [graph.readers[row] for row in np.flatnonzero(recent).tolist()]
+
+    def _histories(self, users: list[str]) -> Histories:
+        rows = find(self.graph.readers, users)
+        if self.snapshot.trimmed or (rows < 0).any():  # what was read must never come back, however long ago
+            return read_histories(self.store.read, self.graph, [(user, ()) for user in users])[0]
+        return self.graph.histories(rows)
+
+    def _write_lists(self, users: list[str], lists: Lists) -> None:
+        plan = self.plan
+        groups = list(batches(users, _EDGES_AT_ONCE // max(plan.k, 10)))
+        histories = map(self._histories, groups)
+        scored: Iterator[tuple[Ints, Floats]] = (lists.top(some, plan.k, self.mask) for some in histories)
+        with ExitStack() as stack:
+            if plan.cluster:
+                from cohits.tasks.refresh.cluster import spread
+
+                scored = spread(plan.cluster, lists, histories, plan.k, self.mask)
+            if plan.output:
+                from cohits.tasks.refresh.output import list_file
+
+                add_to_file = stack.enter_context(list_file(Path(plan.output), self.graph.catalogue.ids))
+            pairs = zip(groups, scored, strict=True)
+            for group, (columns, scores) in track(pairs, "Refreshing", total=len(users), size=lambda one: len(one[0])):
+                if plan.output:
+                    add_to_file(group, columns, scores)
+                if not plan.file_only:
+                    self.run.write(self._put, "put_lists", self._ranked(group, columns, scores))
+
+    def _remove_other_lists(self, users: list[str]) -> None:
+        others = sorted(set(self.store.read.listed_readers()).difference(users))
+        for group in batches(others, _EDGES_AT_ONCE // 10):
+            self.run.write(self._put, "put_lists", [Ranked(user, [], []) for user in group])
+        self.report.lists_removed = len(others)
+
+    def _write_similar(self) -> None:
+        from cohits.scoring.blend.links import text_neighbours
+
+        columns, scores = text_neighbours(self.graph.catalogue, self.mask, _SIMILAR)
+        ranked = self._ranked(self.graph.catalogue.ids, columns, scores.astype(float).round(2))
+        for group in batches(ranked, _EDGES_AT_ONCE // _SIMILAR):
+            self.run.write(self._put, "put_similar", group)
+
+    def _ranked(self, owners: list[str], columns: Ints, scores: Floats) -> list[Ranked]:
+        ids = np.array([*self.graph.catalogue.ids, None], object)[columns].tolist()
+        sizes = (columns >= 0).sum(axis=1).tolist()
+        return [
+            Ranked(owner, some[:size], values[:size])
+            for owner, some, values, size in zip(owners, ids, scores.tolist(), sizes, strict=True)
+        ]
+
+    def _put(self, current: Edit, query: str, lists: list[Ranked]) -> None:
+        if current.marker.removals != self.marker.removals:  # hidden while this run was scoring
+            gone = set(current.tx.article_ids(removed_only=True))
+            lists = [one.without(gone) for one in lists]
+        getattr(current.tx, query)(lists)

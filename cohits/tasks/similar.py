@@ -1,0 +1,72 @@
+"""Articles like an article, and readers like a reader, by text or by factors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohits.errors import InputError, NotFoundError
+from cohits.graph.arrays import Floats, find
+from cohits.graph.histories import Histories
+from cohits.graph.hops import Hops
+from cohits.graph.model import Graph
+from cohits.graph.stores.interface import Marker
+from cohits.results import SimilarReader
+from cohits.scoring.initial import InitialScores
+from cohits.scoring.method import Method, Scorer
+from cohits.scoring.ranking import best
+from cohits.tasks.lists import configured
+
+
+def related_method(by: str, marker: Marker) -> Method:
+    """Related articles are the list of a visitor who has read just the one, under this method."""
+    if by == "blend":
+        return configured("blend", marker)
+    return _Cosine(None if _checked(by, "blend, text or factors") == "text" else configured("mf", marker))
+
+
+def similar_readers(graph: Graph, marker: Marker, user: str, by: str, k: int) -> list[SimilarReader]:
+    _checked(by, "text or factors")
+    rows = find(graph.readers, [user])
+    if rows[0] < 0:
+        raise NotFoundError("the store has no views of that reader")
+    if by == "text":
+        initial = InitialScores(graph, keep_profiles=False)
+        scores = initial.readers(initial.targets(graph.histories(rows)))[0]
+    else:
+        factors = _unit(configured("mf", marker).fit(graph).reader_factors)  # type: ignore[attr-defined]
+        scores = factors @ factors[rows[0]]
+    scores[rows[0]] = -np.inf
+    chosen = [row for row in best(scores, k).tolist() if scores[row] > 0]
+    return [SimilarReader(rank, graph.readers[row], round(float(scores[row]), 7)) for rank, row in enumerate(chosen, 1)]
+
+
+@dataclass(frozen=True)
+class _Cosine:
+    factorization: Method | None
+
+    def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
+        return _CosineScorer(graph, self.factorization and self.factorization.fit(graph))
+
+
+class _CosineScorer(Scorer):
+    def __init__(self, graph: Graph, fitted: Scorer | None) -> None:
+        super().__init__(graph)
+        self.factors = fitted and _unit(fitted.article_factors)  # type: ignore[attr-defined]
+
+    def score(self, histories: Histories) -> Floats:
+        read, text = histories.matrix(len(self.graph.catalogue)), self.graph.catalogue.text
+        if self.factors is None:
+            scores = (read @ text.vectors @ text.postings).toarray()
+        else:
+            scores = read @ self.factors @ self.factors.T
+        return np.where(scores > 0, scores, -np.inf)
+
+
+def _checked(by: str, choices: str) -> str:
+    if by not in ("text", "factors"):
+        raise InputError(f"similarity is by {choices}, not {by!r}")
+    return by
+
+
+def _unit(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
