@@ -15,8 +15,8 @@ Methods = str | Iterable[Any] | Mapping[str, Any]
 STAGES: dict[str, list[Stage]] = {
     "cohits": [{"mu": (0.1, 0.5, 0.9)}, {"lam": (0.2, 0.6, 1.0)}],
     "cohits-iterative": [{"lam_u": (0.1, 0.5, 0.9)}, {"lam_v": (0.1, 0.5, 0.9)}],
-    "svd": [{"rank": (8, 16, 32, 64, 128)}],
-    "mf": [{"regularization": (1.0, 3.0, 10.0)}],
+    "svd": [{"rank": (8, 32, 64)}],
+    "mf": [{"regularization": (0.5, 1.25, 3.0)}],
     "trending": [{"half_life_hours": (0.25, 1.0, 3.0, 12.0, 72.0)}],
 }
 PAPER_STAGES: list[Stage] = [{"mu": [step / 10 for step in range(1, 10)]}, {"lam": [step / 10 for step in range(11)]}]

@@ -67,9 +67,7 @@ def evaluate(
         for name, grid in chosen.items()
         if isinstance(grid, Grid) and can_be_saved(name, grid.method)
     }
-    # The report's extra experiments compare the same methods, with the settings found here.
-    settled = {name: _with(method, tables[0].settings.get(name, {})) for name, method in chosen.items()}
-    rerun = partial(evaluate, graph, methods=settled, settings=settings, seed=seed, full=full, part=part)
+    rerun = partial(evaluate, graph, methods=chosen, settings=settings, seed=seed, full=full, tune=tune, part=part)
     return Evaluation(graph, plan, part, seed, tables, tuned, rerun=rerun)
 
 

@@ -56,7 +56,7 @@ class Paper(Protocol):
             kept[edges[~shown]] = False
             training = without_times(graph, kept)
             rounds = (Round(training, graph.catalogue.listed, Cases.of(graph, edges[shown], one)) for one in answers)
-            splits.append(Split(f"{share * 100:g}% of each history", *map(Part.of, rounds)))
+            splits.append(Split(f"readers with {share * 100:g}% of their history", *map(Part.of, rounds)))
         return splits
 
     def fitted_to(self, graph: Graph) -> "Paper":

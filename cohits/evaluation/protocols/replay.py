@@ -30,7 +30,7 @@ class Replay(Protocol):
     unviewed: bool = False  # let lists hold published articles that no rebuild has seen a view of
     rebuilds: int | None = 30
     tuning_rebuilds: int | None = 8
-    views: int | None = 3000  # predicted in the test period
+    views: int | None = 2000  # predicted in the test period
     tuning_views: int | None = 500
 
     def __post_init__(self) -> None:
@@ -72,7 +72,8 @@ class Replay(Protocol):
     ) -> Part:
         views, every = np.flatnonzero(wanted), duration(self.every)
         moments = start + (log.times[views] - start) // every * every  # the last rebuild before each view
-        chosen = sample(np.flatnonzero(np.isin(moments, sample(np.unique(moments), rebuilds, random))), limit, random)
+        chosen = np.flatnonzero(np.isin(moments, sample(np.unique(moments), rebuilds, random)))
+        chosen = chosen[_in_turns(log.graph.rows[views[chosen]], limit, random)]
         views, moments = views[chosen], moments[chosen]
         rounds = [partial(self._round, log, views[moments == moment], moment) for moment in np.unique(moments).tolist()]
         return Part(_as_it_was(log.graph, start, np.empty(0, int)), rounds)
@@ -106,6 +107,13 @@ class _Timeline:
         histories = Histories(indptr, graph.articles[self.edges[before]], self.times[before], once, self.times[views])
         targets = csr(np.ones(len(views)), graph.articles[self.edges[views]], np.arange(len(views) + 1), graph.shape[1])
         return Cases(readers, histories, targets)
+
+
+def _in_turns(readers: Ints, limit: int | None, random: np.random.Generator) -> Ints:
+    """At most `limit` positions: a random view of each reader, then another, so that no robot fills the sample."""
+    order = np.lexsort((random.random(len(readers)), readers))
+    turn = np.arange(len(readers)) - np.searchsorted(readers, readers)  # `readers` is ascending
+    return np.sort(order[np.lexsort((random.random(len(readers)), turn))[:limit]])
 
 
 def _as_it_was(graph: Graph, moment: int, read_since: Ints) -> Graph:

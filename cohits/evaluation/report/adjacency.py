@@ -1,0 +1,56 @@
+"""The log as an articles x readers picture, ordered so that groups who read alike form blocks."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.cluster.vq import kmeans2
+
+from cohits.graph.arrays import Floats, Ints, Sparse
+from cohits.graph.model import Graph
+from cohits.scoring.factorization import truncated_svd
+
+_GROUPS = 6
+_PIXELS = 200, 320  # articles, readers
+
+
+@dataclass(frozen=True)
+class Picture:
+    density: Floats  # the share of each pixel's cells that hold a view
+    readers: int
+    article_ends: list[int]  # where each group ends
+    titles: list[list[str]]  # of each group's most read articles
+
+
+def ordered(graph: Graph, seed: int) -> Picture:
+    """Only readers and articles with a view. Larger groups come first, and within a group the most active."""
+    readers, articles = np.flatnonzero(graph.activity.reader_degrees), np.flatnonzero(graph.activity.article_degrees)
+    browsed = graph.browsed[readers][:, articles]
+    group = _groups(browsed, seed)
+    reader_group = (browsed @ np.eye(group.max() + 1)[group]).argmax(axis=1)
+    article_order = np.lexsort((-graph.activity.article_degrees[articles], group))
+    reader_order = np.lexsort((-graph.activity.reader_degrees[readers], reader_group))
+    density = (_pixels(article_order, _PIXELS[0]) @ browsed.T @ _pixels(reader_order, _PIXELS[1]).T).toarray()
+
+    ends, catalogue = np.cumsum(np.bincount(group)), graph.catalogue
+    leading = (members[:2].tolist() for members in np.split(articles[article_order], ends[:-1]))
+    titles = [[catalogue.titles[one] or catalogue.ids[one] for one in some] for some in leading]
+    return Picture(density, len(readers), ends.tolist(), titles)
+
+
+def _groups(browsed: Sparse, seed: int) -> Ints:
+    """A group for each article, numbered by size: k-means on the directions of the articles' factors."""
+    calmed = sparse.diags_array(np.diff(browsed.indptr) ** -0.5) @ browsed  # or robots would be the groups
+    factors = truncated_svd(calmed, 2 * _GROUPS, seed=seed).columns
+    directions = factors / np.maximum(np.linalg.norm(factors, axis=1, keepdims=True), 1e-12)
+    with warnings.catch_warnings(action="ignore"):  # an empty group does no harm
+        found = kmeans2(directions, min(_GROUPS, len(directions)), 30, minit="points", seed=seed)[1]
+    return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+
+
+def _pixels(order: Ints, pixels: int) -> Sparse:
+    """Pixels x nodes: the mean over the nodes that fall in each pixel."""
+    pixels = min(pixels, len(order))
+    pixel = np.arange(len(order)) * pixels // len(order)
+    return Sparse((1 / np.bincount(pixel)[pixel], (pixel, order)), shape=(pixels, len(order)))

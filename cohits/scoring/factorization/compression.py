@@ -1,0 +1,48 @@
+"""What each rank loses, and what it saves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cohits.errors import InputError
+from cohits.scoring.checks import check_count
+from cohits.scoring.factorization.fitting import factorize
+from cohits.scoring.factorization.objective import Factors, Objective
+from cohits.scoring.factorization.svd import truncated_svd
+
+
+@dataclass(frozen=True)
+class Compression:
+    rank: int
+    error: float  # ‖X - U Vᵀ‖ / ‖X‖, with missing cells weighed as in the fit
+    ratio: float  # the numbers in U and V for each cell of X: R (I + J) / I J
+    ratio_to_stored: float  # and for each stored cell; above 1, the sparse matrix itself is smaller
+
+
+def compression_by_rank(matrix: Any, ranks: Sequence[int], **options: Any) -> list[Compression]:
+    """By the SVD, which no other factors beat. With missing values, or with options for it, by `factorize`."""
+    for rank in ranks:
+        check_count("rank", rank)
+    objective = Objective.of(matrix, options.get("missing_weight"))
+    cells, (height, width) = objective.cells, objective.cells.shape
+    if not (len(ranks) and cells.data.any()):
+        raise InputError("this needs at least one rank, and a matrix that is not all zeros")
+    if max(ranks) > min(height, width):
+        raise InputError(f"a {height} x {width} matrix has a rank of at most {min(height, width)}, not {max(ranks)}")
+    if options or not (objective.missing_weight or objective.complete):
+        fits = (factorize(matrix, rank, **options) for rank in ranks)
+    else:
+        u, v = truncated_svd(matrix, max(ranks))
+        fits = (Factors(u[:, :rank], v[:, :rank]) for rank in ranks)
+    total = float(np.square(cells.data, dtype=np.float64).sum())
+    return [
+        Compression(
+            int(rank),
+            (objective.squared_error(factors) / total) ** 0.5,
+            rank * (height + width) / (height * width),
+            rank * (height + width) / cells.nnz,
+        )
+        for rank, factors in zip(ranks, fits, strict=True)
+    ]

@@ -1,0 +1,52 @@
+"""Gradient descent, on the whole objective or cell by cell."""
+
+import numpy as np
+
+from cohits.graph.arrays import owners
+from cohits.scoring.factorization.objective import Factors, Objective
+
+_SAMPLES_A_CELL = 3  # random cells drawn for each stored one, when missing cells count
+
+
+def full_descent(objective: Objective, factors: Factors, iterations: int) -> Factors:
+    """The step is halved until it lowers the loss enough (Armijo's rule), so there is no rate to choose."""
+    loss, step = objective.loss(factors), 1 / float(np.abs(objective.cells.data).max())
+    for _ in range(iterations):
+        gradient = objective.gradient(factors)
+        slope = sum(float(np.vdot(side, side)) for side in gradient)
+        for _ in range(60):
+            moved = Factors(factors.rows - step * gradient.rows, factors.columns - step * gradient.columns)
+            if (lower := objective.loss(moved)) < loss - 1e-4 * step * slope:
+                break
+            step /= 2
+        else:
+            break  # a minimum, as far as rounding can tell
+        factors, loss, step = moved, lower, step * 1.5
+    return factors
+
+
+def stochastic_descent(
+    objective: Objective, factors: Factors, iterations: int, rate: float, random: np.random.Generator
+) -> Factors:
+    """Each pass visits the stored cells in random order, and the rate falls evenly to 0.
+
+    With w the missing weight and p a prediction, the error is w Σ p² over all cells, plus (1 - w) p² - 2 x p over the
+    stored ones, plus a constant. A fresh sample of all cells stands for the first sum in each pass.
+    """
+    from cohits.scoring.factorization import kernels
+
+    cells, (height, width) = objective.cells, objective.cells.shape
+    weight = 0.0 if objective.complete else objective.missing_weight
+    samples = _SAMPLES_A_CELL * cells.nnz if weight else 0
+    values = np.concatenate([cells.data, np.zeros(samples)])
+    weights = np.repeat([1 - weight, weight * height * width / max(samples, 1)], [cells.nnz, samples])
+    rate /= float(np.sqrt(np.mean(cells.data**2)))  # so that one rate suits values of any scale
+    stored_rows = owners(cells.indptr)
+    for done in range(iterations):
+        rows = np.concatenate([stored_rows, random.integers(height, size=samples)])
+        columns = np.concatenate([cells.indices, random.integers(width, size=samples)])
+        # A row pays its penalty once a pass, spread over its visits.
+        decays = (objective.regularization / np.maximum(np.bincount(side), 1) for side in (rows, columns))
+        order = random.permutation(len(rows))
+        kernels.descend_cells(order, rows, columns, values, weights, *factors, *decays, rate * (1 - done / iterations))
+    return factors

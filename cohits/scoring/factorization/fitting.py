@@ -1,0 +1,82 @@
+"""Factorization by squared error, and folding in new rows."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cohits.errors import InputError
+from cohits.graph.arrays import Floats
+from cohits.scoring.checks import check_count
+from cohits.scoring.factorization import als, descent
+from cohits.scoring.factorization.objective import Factors, Objective
+
+ITERATIONS = {"als": 15, "gd": 300, "sgd": 100}  # by solver, unless the caller says otherwise
+
+
+def factorize(
+    matrix: Any,
+    rank: int,
+    *,
+    solver: str = "als",
+    regularization: float = 0.0,
+    missing_weight: float | None = None,
+    iterations: int | None = None,
+    learning_rate: float = 0.05,
+    seed: int = 0,
+) -> Factors:
+    """U and V with X ≈ U Vᵀ. A row or column with no stored cell gets zeros.
+
+    solver: alternating least squares (als), full gradient descent (gd) or stochastic gradient descent (sgd).
+    missing_weight: how much a missing cell counts as a 0. By default 1 for a sparse matrix, and 0 for NaNs.
+    learning_rate: for sgd only.
+    """
+    check_solver(rank, solver, iterations, learning_rate, seed)
+    objective = Objective.of(matrix, missing_weight, regularization)
+    cells, random = objective.cells, np.random.default_rng(seed)
+    if not cells.data.any():
+        return Factors(*(np.zeros((size, rank), cells.dtype) for size in cells.shape))
+    # A small start lets the strongest patterns grow first, which avoids most poor local minima.
+    spread = 0.1 * (float(np.abs(cells.data).mean()) / rank) ** 0.5
+    filled = np.diff(cells.indptr) > 0, np.bincount(cells.indices, minlength=cells.shape[1]) > 0
+    start = Factors(*(random.random((len(side), rank), cells.dtype) * spread * side[:, None] for side in filled))
+    iterations = iterations or ITERATIONS[solver]
+    if solver == "als":
+        return als.alternate(objective, start, iterations)
+    if solver == "gd":
+        return descent.full_descent(objective, start, iterations)
+    return descent.stochastic_descent(objective, start, iterations, learning_rate, random)
+
+
+def fold_in(rows: Any, features: Any, *, regularization: float = 0.0, missing_weight: float | None = None) -> Floats:
+    """The factors of new rows, by least squares against fixed column factors or any other features of the columns."""
+    objective = Objective.of(rows, missing_weight, regularization)
+    width = objective.cells.shape[1]
+    described = Objective.of(features)
+    if described.cells.shape[0] != width or not described.cells.shape[1]:
+        raise InputError(f"features need one row for each of the {width} columns, not {described.cells.shape}")
+    if not (described.missing_weight or described.complete):
+        raise InputError("features cannot have missing values")
+    return least_squares(objective, described.cells.toarray())
+
+
+def least_squares(objective: Objective, features: Floats) -> Floats:
+    """`fold_in`, on arguments that are known to be sound."""
+    cells, rank = objective.cells.astype(np.float64), features.shape[1]
+    features = features.astype(np.float64, copy=False)
+    if objective.missing_weight == 1 or objective.complete:  # one system serves every row
+        gram = features.T @ features + objective.regularization * np.eye(rank)
+        return cells @ features @ np.linalg.pinv(gram, hermitian=True)
+    precise = Objective(cells, objective.missing_weight, objective.regularization)
+    return als.solve_rows(precise, features, np.zeros((cells.shape[0], rank)), steps=10 * rank)
+
+
+def check_solver(rank: int, solver: str, iterations: int | None, learning_rate: object, seed: int) -> None:
+    check_count("rank", rank)
+    check_count("seed", seed, least=0)
+    if solver not in ITERATIONS:
+        raise InputError(f"there is no solver {solver!r}; choose from {', '.join(ITERATIONS)}")
+    if iterations is not None:
+        check_count("iterations", iterations)
+    if not (isinstance(learning_rate, Real) and 0 < float(learning_rate) < np.inf):
+        raise InputError(f"learning_rate must be a number above 0, not {learning_rate!r}")

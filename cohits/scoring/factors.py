@@ -1,0 +1,106 @@
+"""Methods that factorize the readers x articles matrix, and fold each history in by least squares."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohits.errors import InputError
+from cohits.graph.arrays import Floats, Sparse, csr, find
+from cohits.graph.histories import Histories
+from cohits.graph.hops import Hops
+from cohits.graph.model import Graph
+from cohits.scoring.checks import check_count
+from cohits.scoring.factorization import Factors, factorize, fold_in, truncated_svd
+from cohits.scoring.factorization.fitting import check_solver, least_squares
+from cohits.scoring.factorization.objective import Objective, check_weights
+from cohits.scoring.method import Scorer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Svd:
+    """The truncated singular value decomposition."""
+
+    rank: int = 32
+    counts: bool = False  # view counts in place of 0/1 edges
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_count("rank", self.rank)
+        check_count("seed", self.seed, least=0)
+
+    def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
+        # At full rank the factors repeat the log, and every unread article scores 0.
+        rank = min(self.rank, max(1, min(graph.shape) // 2))
+        return FactorScorer(graph, truncated_svd(_views(graph, self.counts), rank, seed=self.seed), self.counts)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mf:
+    """Factorization by regularized squared error. `factorize` explains the settings."""
+
+    rank: int = 128
+    solver: str = "als"
+    regularization: float = 1.25
+    missing_weight: float = 0.02
+    counts: bool = False
+    iterations: int | None = None
+    learning_rate: float = 0.05
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_solver(self.rank, self.solver, self.iterations, self.learning_rate, self.seed)
+        check_weights(self.missing_weight, self.regularization)
+
+    def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
+        options = {setting: value for setting, value in vars(self).items() if setting != "counts"}
+        factors = factorize(_views(graph, self.counts), **options)
+        return FactorScorer(graph, factors, self.counts, self.missing_weight, self.regularization)
+
+
+@dataclass(frozen=True, eq=False)
+class GivenFeatures:
+    """Readers fitted to article features that the user supplies. An article without any gets zeros."""
+
+    features: Mapping[str, Sequence[float]]  # by article id
+    regularization: float = 1.0
+    missing_weight: float = 1.0
+
+    def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
+        columns = find(graph.catalogue.ids, map(str, self.features))
+        sizes = {len(one) for one in self.features.values()}
+        if len(sizes) != 1 or (columns < 0).all():
+            raise InputError("features must map ids of this site's articles to lists of numbers, all of one length")
+        articles = np.zeros((graph.shape[1], sizes.pop()))
+        articles[columns[columns >= 0]] = np.array(list(self.features.values()), float)[columns >= 0]
+        weight, penalty = self.missing_weight, self.regularization
+        readers = fold_in(graph.browsed, articles, missing_weight=weight, regularization=penalty)
+        return FactorScorer(graph, Factors(readers, articles), False, weight, penalty)
+
+
+class FactorScorer(Scorer):
+    def __init__(
+        self, graph: Graph, factors: Factors, counts: bool, missing_weight: float = 1.0, regularization: float = 0.0
+    ) -> None:
+        super().__init__(graph)
+        self.reader_factors = factors.rows
+        self.article_factors = factors.columns.astype(np.float64)
+        self.article_factors[np.abs(self.article_factors) < 1e-12] = 0  # rounding error must not order a list
+        self.counts = counts
+        self.weights = missing_weight, regularization
+
+    def fold_in(self, histories: Histories) -> Floats:
+        """The factors of each history, with no refit."""
+        read = histories.matrix(self.graph.shape[1], counts=self.counts)
+        return least_squares(Objective(read, *self.weights), self.article_factors)
+
+    def score(self, histories: Histories) -> Floats:
+        readers = self.fold_in(histories)
+        scores = readers @ self.article_factors.T
+        scores[~readers.any(axis=1)] = self.graph.activity.article_degrees  # nothing to go by, so the most read
+        return scores
+
+
+def _views(graph: Graph, counts: bool) -> Sparse:
+    values = graph.counts.astype(np.float32) if counts else np.ones(len(graph.articles), np.float32)
+    return csr(values, graph.articles, graph.indptr, graph.shape[1])
