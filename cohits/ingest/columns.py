@@ -81,7 +81,8 @@ class Columns:
             for key in (field, f"{kind}.{field}")
             if (column := (chosen or {}).get(key)) is not None
         }
-        self.found: set[str] = set()  # the chosen columns that some table had
+        self.sought: set[str] = set()  # the chosen columns, once there has been a table to look in
+        self.found: set[str] = set()
 
     def fields_of(self, name: str) -> list[tuple[str, int]]:
         """The fields that a column may hold, each with a rank: the lower, the better it fits."""
@@ -96,6 +97,7 @@ class Columns:
 
     def mapping(self, names: Iterable[str], where: str) -> dict[str, str]:
         """Each field's column."""
+        self.sought = set(filter(None, self._chosen.values()))
         fits: dict[str, dict[int, list[str]]] = {}
         for name in names:
             for field, rank in self.fields_of(name):
@@ -123,11 +125,13 @@ class Columns:
         merits = [(self.score(row), sum(bool(cell.strip()) for cell in row)) for row in rows]
         return merits.index(max(merits))
 
-    def fits(self, header: Sequence[str]) -> bool:
-        """Whether a table with this header holds our kind of input. Only views name a reader."""
+    def names_a_reader(self, header: Sequence[str]) -> bool:
         views = self if self.kind == "views" else Columns("views", self._all_chosen)
-        has_reader = any(field == "user_id" for name in header[:200] for field, _ in views.fields_of(name))
-        fields = {field for name in header[:200] for field, _ in self.fields_of(name)}
+        return any(field == "user_id" for name in header[:200] for field, _ in views.fields_of(name))
+
+    def fits(self, header: Sequence[str]) -> bool:
+        """Whether a table with this header holds our kind of input. Beside a text, a user is its author."""
         if self.kind == "views":
-            return has_reader
-        return self.score(header) > 0 and (not has_reader or "text" in fields)
+            return self.names_a_reader(header)
+        has_text = any(field == "text" for name in header[:200] for field, _ in self.fields_of(name))
+        return self.score(header) > 0 and (has_text or not self.names_a_reader(header))

@@ -13,7 +13,7 @@ from cohits.ingest.articles import check_articles, to_articles
 from cohits.ingest.columns import Columns, check_fields
 from cohits.ingest.layout import article_columns, mapped_chunks, with_date_order
 from cohits.ingest.options import Kind, Options
-from cohits.ingest.pairs import gather_pairs, to_views
+from cohits.ingest.pairs import Pairs
 from cohits.ingest.readers import formats
 from cohits.ingest.readers.sources import Reader, split_inputs
 from cohits.ingest.records import Article, Views
@@ -31,19 +31,19 @@ class Inputs:
     """Checked articles and views. The batches can be read any number of times."""
 
     def __init__(self, articles: Any, views: Any, options: Options, scratch: Scratch) -> None:
-        self.article_count = self.pair_count = self.view_count = 0  # withdrawals are not counted as articles
+        self.article_count = 0  # withdrawals are not counted
         self._options, self._scratch = options, scratch
         self._report = Report(scratch, options.bad_rows)
-        self._articles, self._pairs = Spool(scratch), Spool(scratch)
+        self._articles = Spool(scratch)
         self._samples: dict[str, str] = {}
 
         check_fields(options.columns)
         for_articles, for_views = Columns("articles", options.columns), Columns("views", options.columns)
         self._read_articles(articles, for_articles)
-        self._read_views(views, for_views)
-        for field, column in options.columns.items():
-            if column and column not in for_articles.found | for_views.found and self._report.notes:
-                raise InputError(f"--column {field}={column}: no input has that column")
+        self._pairs = self._read_views(views, for_views)
+        self.pair_count, self.view_count = self._pairs.pair_count, self._pairs.view_count
+        if missing := (for_articles.sought | for_views.sought) - for_articles.found - for_views.found:
+            raise InputError(f"--column names {min(missing)!r}, but no input has such a column")
         self._report.write_bad_rows()
         self.left_out: dict[str, int] = dict(self._report.left_out.most_common())
         self.notes: list[str] = self._report.notes
@@ -56,10 +56,9 @@ class Inputs:
     def view_batches(self) -> Iterator[Views]:
         """Sorted by reader, with each pair of reader and article once. The first batch has the sample groups."""
         samples = self._samples
-        for frame in self._pairs:
-            for pairs in frame.iter_slices(PAIR_BATCH):
-                yield to_views(pairs, samples)
-                samples = {}
+        for batch in self._pairs.batches(PAIR_BATCH):
+            batch.samples, samples = samples, {}
+            yield batch
         if samples:
             yield Views([], [], [], [], samples)
 
@@ -70,7 +69,7 @@ class Inputs:
                 self._articles.add(checked)
                 self.article_count += checked.height - int(checked["withdrawn"].sum() if "withdrawn" in checked else 0)
 
-    def _read_views(self, views: Any, columns: Columns) -> None:
+    def _read_views(self, views: Any, columns: Columns) -> Pairs:
         spool, number = Spool(self._scratch), 0
         for source in split_inputs(views):
             number += 1
@@ -80,10 +79,7 @@ class Inputs:
                 if rows.table.repeats:  # as an input of its own, a chunk's counts are not added to the others
                     checked, number = checked.unique(), number + 1
                 spool.add(checked.with_columns(input=pl.lit(number, pl.UInt32)))
-        for pairs in gather_pairs(spool, self._scratch):
-            self._pairs.add(pairs)
-            self.pair_count += pairs.height
-            self.view_count += int(pairs["untimed"].sum() + pairs["times"].list.len().sum())
+        return Pairs(spool, self._scratch)
 
     def _chunks(self, source: Any, columns: Columns) -> Iterator[Rows]:
         tables = Reader(columns, self._options, self._report, self._scratch).tables(source)

@@ -1,38 +1,41 @@
 """The nouns of Japanese text, by MeCab and UniDic."""
 
-import os
 import re
 import shlex
 import threading
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 KANA = "ぁ-ゖァ-ヺ"
 HAN = "々〆\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
 # Only Japanese script goes to MeCab, with its digits and stops. Latin words are stemmed as in any other text.
-_RUNS = re.compile(f"[0-9]*+[{KANA}{HAN}][{KANA}{HAN}ー、。0-9]{{0,2000}}|[0-9]+")
-_NOUN = re.compile(f"\n名詞 ([{KANA}{HAN}][^\n]*)")
-_FORMAT = r"\n%f[0]\s%m"  # printing two fields is much faster than walking nodes in Python
+_RUNS = re.compile(f"[0-9]{{0,8}}[{KANA}{HAN}][{KANA}{HAN}ー、。0-9]{{0,2000}}")
+# Each word's context id, which tells its part of speech, and the word. Printing its features is a third slower.
+_FORMAT = r"%phl\s%m\n"
 _RUNS_AT_ONCE = 50  # MeCab gives up on very long input
 _lock = threading.Lock()  # a tagger cannot be used by two threads at once
 
 
 def nouns(text: str) -> list[str]:
+    """Without numerals."""
     runs = _RUNS.findall(text)
     found = []
     for start in range(0, len(runs), _RUNS_AT_ONCE):
         with _lock:
-            tagged = _tagger().parse(" ".join(runs[start : start + _RUNS_AT_ONCE]))
-        found += _NOUN.findall(tagged)
+            tagger, noun_ids = _mecab()
+            tagged = tagger.parse(" ".join(runs[start : start + _RUNS_AT_ONCE])).split()
+        found += [word for context, word in zip(tagged[::2], tagged[1::2], strict=True) if context in noun_ids]
     return found
 
 
 @cache
-def _tagger() -> Any:
+def _mecab() -> tuple[Any, frozenset[str]]:
     import MeCab
     import unidic_lite
 
-    folder = unidic_lite.DICDIR  # named outright, since an empty `unidic` install would shadow it
-    paths = ["-r", os.path.join(folder, "mecabrc"), "-d", folder]
-    return MeCab.Tagger(shlex.join([*paths, "-O", "", "-F", _FORMAT, "-U", _FORMAT, "-E", r"\n"]))
+    folder = Path(unidic_lite.DICDIR)  # named outright, since an empty `unidic` install would shadow it
+    arguments = ["-r", str(folder / "mecabrc"), "-d", str(folder), "-O", "", "-F", _FORMAT, "-U", _FORMAT, "-E", r"\n"]
+    contexts = (folder / "left-id.def").read_text(encoding="utf-8")
+    return MeCab.Tagger(shlex.join(arguments)), frozenset(re.findall(r"^(\d+) 名詞,(?!数詞)", contexts, re.MULTILINE))

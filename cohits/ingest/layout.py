@@ -23,15 +23,8 @@ def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, r
     for table in tables:
         for chunk in table.chunks:
             names = [name for name in chunk.columns if name not in (ROW, PROBLEM)]
-            mapping = (Columns(columns.kind) if table.own_columns else columns).mapping(names, table.name)
-            if columns.kind == "views" and _is_wide(names, mapping, options):
-                mapping = {field: mapping[field] for field in ("user_id", "sample") if field in mapping}
-            elif names and not mapping.keys() & {"article_id", "url"}:
-                raise _missing("article_id", table, names, columns)
-            if names and columns.kind == "views" and "user_id" not in mapping:
-                raise _missing("user_id", table, names, columns)
-            rows = Rows(table, chunk, mapping, options, report)
-            if not names:  # every row is bad or has no fields
+            rows = Rows(table, chunk, _mapping(table, names, columns, options) if names else {}, options, report)
+            if not names:
                 rows.reject(rows.standing, lambda _: "it has no fields")
                 rows.finish(chunk)
                 continue
@@ -89,6 +82,20 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
         )
 
 
+def _mapping(table: Table, names: list[str], columns: Columns, options: Options) -> dict[str, str]:
+    mapping = (Columns(columns.kind) if table.own_columns else columns).mapping(names, table.name)
+    if columns.kind == "articles":
+        if not mapping.keys() & {"title", "lead", "text"} and columns.names_a_reader(names):
+            raise InputError(f"{table.name}: it names readers and has no title or text: pass it with --views")
+    elif "user_id" not in mapping:
+        raise _missing("user_id", table, names, columns)
+    elif _is_wide(names, mapping, options):
+        return {field: mapping[field] for field in ("user_id", "sample") if field in mapping}
+    if not mapping.keys() & {"article_id", "url"}:
+        raise _missing("article_id", table, names, columns)
+    return mapping
+
+
 def _is_unnamed(name: str) -> bool:
     return re.fullmatch(r"\(\d+\)|Unnamed: \d+", name) is not None
 
@@ -98,17 +105,20 @@ def _is_wide(names: list[str], mapping: dict[str, str], options: Options) -> boo
     others = [name for name in names if name not in mapping.values() and not _is_unnamed(name)]
     if not others or any(len(name.encode()) > limits.ID_BYTES for name in others):
         return False
-    if options.wide or not mapping.keys() <= {"user_id", "sample"}:
-        return options.wide
+    if options.wide:
+        return not mapping.keys() & {"article_id", "url"}
+    if not mapping.keys() <= {"user_id", "sample"}:
+        return False
     numbered = all(re.search(r"\d", name) for name in others)
     return numbered or (len(others) > 2 and "sample" in mapping)
 
 
 def _missing(field: str, table: Table, names: list[str], columns: Columns) -> InputError:
     wanted = "the reader" if field == "user_id" else "the article's id or URL"
+    wide = ", or --wide if each column is an article" * (columns.kind == "views" and field == "article_id")
     return InputError(
         f"{table.name}: no column of these {columns.kind} holds {wanted}; there {'are' if names[1:] else 'is'} "
-        f"{_listed(names)}. Name one {field}, or pass --column {field}=COLUMN"
+        f"{_listed(names)}. Name one {field}, or pass --column {field}=COLUMN{wide}"
     )
 
 

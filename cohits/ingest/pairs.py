@@ -14,25 +14,35 @@ from cohits.times import NO_TIME
 _READERS_SAMPLED = 500  # of each chunk, to find where to cut
 
 
-def gather_pairs(views: Spool, scratch: Scratch) -> Iterator[pl.DataFrame]:
-    """Frames of user, article, times and untimed, sorted by reader. `views` says which input each came from."""
-    parts = [views] if views.bytes <= spool.MEMORY_BYTES else _split_by_reader(views, scratch)
-    for part in parts:
-        if frames := [frame for frame in part if frame.height]:
-            yield _gather(pl.concat(frames))
+class Pairs:
+    """Each pair of reader and article once, sorted by reader."""
 
+    def __init__(self, views: Spool, scratch: Scratch) -> None:
+        """`views` has the columns user, article, time, untimed, and the number of the input."""
+        self.pair_count = self.view_count = 0
+        self._pairs, self._times = Spool(scratch), Spool(scratch)
+        for part in [views] if views.bytes <= spool.MEMORY_BYTES else _split_by_reader(views, scratch):
+            if frames := [frame for frame in part if frame.height]:
+                pairs, times = _gather(pl.concat(frames))
+                self._pairs.add(pairs)
+                self._times.add(times)
+                self.pair_count += pairs.height
+                self.view_count += times.height + int(pairs["untimed"].sum())
 
-def to_views(pairs: pl.DataFrame, samples: dict[str, str]) -> Views:
-    # Slicing one flat list is several times faster than asking polars for a list of lists.
-    flat = pairs["times"].explode(empty_as_null=False).to_list()
-    ends = pairs["times"].list.len().cum_sum().to_list()
-    times = [flat[start:end] for start, end in pairwise([0, *ends])]
-    return Views(pairs["user"].to_list(), pairs["article"].to_list(), times, pairs["untimed"].to_list(), samples)
+    def batches(self, size: int) -> Iterator[Views]:
+        for pairs, times in zip(self._pairs, self._times, strict=True):
+            first = 0
+            for batch in pairs.iter_slices(size):
+                ends = batch["timed"].cum_sum().to_list()
+                flat = times["time"].slice(first, ends[-1]).to_list()
+                first += ends[-1]
+                own_times = [flat[start:end] for start, end in pairwise([0, *ends])]
+                yield Views(batch["user"].to_list(), batch["article"].to_list(), own_times, batch["untimed"].to_list())
 
 
 def _split_by_reader(views: Spool, scratch: Scratch) -> list[Spool]:
     """Ranges of readers, each of which fits in memory."""
-    step = max(1, max(frame.height for frame in views) // _READERS_SAMPLED)
+    step = max(1, views.longest // _READERS_SAMPLED)
     sample = pl.Series([user for frame in views for user in frame["user"].gather_every(step)], dtype=pl.String).sort()
     count = 2 * views.bytes // spool.MEMORY_BYTES + 1
     cuts = sample.gather([len(sample) * part // count for part in range(1, count)])
@@ -44,24 +54,28 @@ def _split_by_reader(views: Spool, scratch: Scratch) -> list[Spool]:
     return parts
 
 
-def _gather(views: pl.DataFrame) -> pl.DataFrame:
+def _gather(views: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The pairs, and their distinct times one pair after another. Sorting numbers is much faster than sorting ids."""
     users, user_codes = _codes(views["user"])
     articles, article_codes = _codes(views["article"])
     pairs, pair_of = np.unique(user_codes * len(articles) + article_codes, return_inverse=True)
 
-    untimed = np.zeros(len(pairs), np.int64)
+    untimed = np.zeros(len(pairs), np.int64)  # added up within an input, and the largest across inputs
     counts, inputs = views["untimed"].to_numpy(), views["input"].to_numpy()
     for number in np.unique(inputs[counts > 0]):
         own = inputs == number
         untimed = np.maximum(untimed, np.bincount(pair_of[own], counts[own], len(pairs)).astype(np.int64))
 
-    timed = pl.DataFrame({"pair": pair_of, "time": views["time"]}).sort("pair", "time")
-    pair, time = pl.col("pair"), pl.col("time")
-    times = timed.group_by(pair, maintain_order=True).agg(time.filter((time != NO_TIME) & time.is_first_distinct()))
+    times = views["time"].to_numpy()
+    timed = times != NO_TIME
+    moments, moment_of = np.unique(times[timed], return_inverse=True)
+    both = np.sort(pair_of[timed] * len(moments) + moment_of)
+    pair_at, moment_at = np.divmod(both[np.diff(both, prepend=-1) > 0], len(moments))
+
     user_at, article_at = np.divmod(pairs, len(articles))
-    return pl.DataFrame(
-        {"user": users[user_at], "article": articles[article_at], "times": times["time"], "untimed": untimed}
-    )
+    timed_counts = np.bincount(pair_at, minlength=len(pairs))
+    columns = {"user": users[user_at], "article": articles[article_at], "timed": timed_counts, "untimed": untimed}
+    return pl.DataFrame(columns), pl.DataFrame({"time": moments[moment_at]})
 
 
 def _codes(ids: pl.Series) -> tuple[pl.Series, np.ndarray]:

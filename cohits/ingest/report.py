@@ -36,7 +36,7 @@ class Report:
             lines = [f"{table.name}, {table.unit} {chunk[ROW][at]}: {causes[at]}" for at in positions[:_SHOWN]]
             if len(positions) > _SHOWN:
                 lines.append(f"and at least {len(positions) - _SHOWN:,} more bad rows")
-            raise InputError("\n".join([*lines, "Nothing was loaded. --bad-rows FILE loads the other rows."]))
+            raise InputError("\n".join(lines) + ". Nothing was loaded; --bad-rows FILE loads the other rows")
         bad = chunk[positions].drop(PROBLEM, strict=False).cast(pl.String).rename({ROW: "\0"})
         bad = bad.with_columns(
             pl.Series("bad_row", bad["\0"]),

@@ -30,10 +30,12 @@ class Spool:
         self._on_disk = on_disk
         self._frames: list[pl.DataFrame | Path] = []
         self.bytes = 0
+        self.longest = 0  # the rows of the longest frame
 
     def add(self, frame: pl.DataFrame) -> None:
         # polars does not count the 16 bytes with which it points at each string.
         self.bytes += int(frame.estimated_size()) + 16 * frame.height * frame.dtypes.count(pl.String())
+        self.longest = max(self.longest, frame.height)
         if self._on_disk or self.bytes > MEMORY_BYTES:
             path = self._scratch.new_path()
             frame.write_ipc(path, compression="lz4")

@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from cohits.ingest.japanese import HAN, KANA, nouns
 from cohits.ingest.words import stems
@@ -17,10 +18,11 @@ _KANA = re.compile(f"[{KANA}]")
 _HAN_RUNS = re.compile(f"[{HAN}]+")
 # Thai, Lao, Burmese and Khmer have no spaces, and Korean joins its particles to its words.
 _OTHER_RUNS = re.compile("[\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\uac00-\ud7a3]+")
-_UNUSABLE = re.compile("[\0\ud800-\udfff]")
+_MAY_BE_ODD = re.compile(f"[^\0-~{KANA}\u4e00-\u9fffー、。「」・]+")
 _HEADLINE = 100  # characters; Japanese does not go on for longer without kana
 _CHARACTERS_A_WORKER = 300_000  # less is done sooner than a process starts
 _MOST_WORKERS = 8
+_nfkc = partial(unicodedata.normalize, "NFKC")
 
 
 def analyse(texts: Sequence[str]) -> list[dict[str, int]]:
@@ -40,7 +42,8 @@ def analyse(texts: Sequence[str]) -> list[dict[str, int]]:
 def _terms(text: str) -> dict[str, int]:
     if text.isascii():
         return dict(Counter(stems(text)))
-    text = unicodedata.normalize("NFKC", _UNUSABLE.sub(" ", text))
+    # Normalizing kanji is slow, and text that is already normal is only checked. So the odd parts go first.
+    text = _nfkc(_MAY_BE_ODD.sub(lambda odd: _nfkc(odd[0]), text))
     terms = Counter(stems(text))
     unspaced = _OTHER_RUNS.findall(text)
     if _is_japanese(text):

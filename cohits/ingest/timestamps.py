@@ -105,7 +105,7 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
         if len(year) == 2 or (int(day) != int(month) and max(int(day), int(month)) <= 12):
             raise ValueError("does not show which number is the day: pass --date-order day-first or month-first")
         order = "day-first" if int(day) > 12 else "month-first"
-    if part.get("mark") in ("/", "-") and order == "month-first":  # with dots, the day always comes first
+    if part.get("mark") and order == "month-first":  # with dots, the day comes first unless the user says not
         day, month = month, day
     hour = int(part["hour"] or 0)
     if (half := part["half"] or part["half_ja"]) and hour <= 12:

@@ -47,7 +47,7 @@ def check_wide_views(rows: Rows, articles: Sequence[str], samples: dict[str, str
         name = articles[int(counts[:, row].argmin())]
         return f"{quoted(rows.chunk[name][row])} under {quoted(name)} {_NOT_A_COUNT}"
 
-    rows.reject((counts < 0).any(axis=0), cause)
+    rows.reject(counts.min(axis=0) < 0, cause)
     rows.finish(users.to_frame())
     column, row = np.nonzero((counts > 0) & rows.standing)
     ids = pl.Series([name.strip() for name in articles])

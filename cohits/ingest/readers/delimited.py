@@ -74,9 +74,11 @@ class _Body:
     def chunks(self, block: str) -> Iterator[pl.DataFrame]:
         """polars reads a block of regular rows. The csv module reads any other, and can tell which row is bad."""
         block = block.rstrip("\x1a")  # the end mark of old DOS programs
+        if block[-8:].rstrip().endswith("\n```"):  # the end of a table pasted from Markdown
+            block = block.rstrip().removesuffix("```")
         count = block.count("\n") + (not block.endswith("\n"))
         if '"' not in block and block.count(self._separator) == count * (len(self._names) - 1):
-            with suppress(pl.exceptions.PolarsError):
+            with suppress(pl.exceptions.PolarsError, OSError):
                 yield self._regular(block, count)
                 return
         yield from self._irregular(block, count)

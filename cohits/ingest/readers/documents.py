@@ -51,8 +51,8 @@ def _record(file: File, relative: Path) -> dict[str, Any] | Unreadable:
     if place.parent.name:
         record["category"] = [place.parent.name]
     if top := LIVEDOOR.match(text):
-        body = text[top.end() :].strip()
-        return record | {"article_id": place.name, "url": top[1], "published": top[2], "title": top[3], "text": body}
+        record = {"article_id": place.name, "category": [file.path.absolute().parent.name]}
+        return record | {"url": top[1], "published": top[2], "title": top[3], "text": text[top.end() :].strip()}
 
     if front := _FRONT_MATTER.match(text[:_FRONT_MATTER_CHARACTERS]):
         matter = _front_matter(front[1], front[2])

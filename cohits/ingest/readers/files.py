@@ -24,7 +24,8 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
               "gb18030", "big5", "cp949", "cp1251")  # fmt: skip
 _SAMPLE_BYTES = 2**16
 _NOT_INPUT = re.compile(
-    r"[.~#].*|_SUCCESS|_(common_)?metadata|__MACOSX|Thumbs\.db|desktop\.ini|(README|LICEN[CS]E|CHANGES|CHANGELOG)(\.\w+)?"
+    r"[.~#].*|_SUCCESS|_(common_)?metadata|__MACOSX|Thumbs\.db|desktop\.ini|"
+    r"(README|LICEN[CS]E|CHANGES|CHANGELOG)(\.(txt|md|rst))?"
     r"|.*(~|\.(part|partial|filepart|crdownload|download|tmp|swp|bak|crc|lock|key|db|db-\w+|jpe?g|png|gif|webp|svg|pdf))",
     re.IGNORECASE,
 )
@@ -71,7 +72,7 @@ class File:
     name: str  # in messages
     given_encoding: str | None = None
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return Path(re.sub(r"\.(gz|bz2|xz)$", "", self.name.lower())).suffix
 
