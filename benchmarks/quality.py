@@ -24,6 +24,7 @@ from cohits.graph.arrays import Floats
 from cohits.graph.hops import MatrixHops
 from cohits.graph.model import Graph
 from cohits.scoring import registry
+from cohits.scoring.factors import Mf
 from cohits.scoring.method import Method, Scorer
 
 METRIC = "nDCG@10"
@@ -146,8 +147,19 @@ def line(experiment: Experiment, against: str, target: str, ours: Floats, theirs
     return f"| {' | '.join(cells)} |"
 
 
+def mf_lines(experiment: Experiment) -> Iterator[str]:
+    """`mf` as it comes, against implicit's ALS tuned at the same rank, and with its rank tuned too."""
+    mf, any_rank = Mf(), peers.grids(windows=False)["ALS"]
+    ours = experiment.measure("mf", mf)
+    same_rank = Grid(peers.Als(factors=mf.rank), any_rank.stages[0])
+    for name, grid in (("ALS at the same rank", same_rank), ("ALS", any_rank)):
+        yield line(experiment, f"{name} (ours: mf)", "0.95x", ours, experiment.peer(name, grid))
+
+
 def lines(experiment: Experiment) -> Iterator[str]:
     args = experiment.args
+    if "mf" in args.rows and experiment.work in ("cold", "full"):
+        yield from mf_lines(experiment)
     compared = list(rivals(experiment)) if experiment.work in args.rows else []
     subgraph = "subgraph" in args.rows and experiment.work in ("replay", "cold")
     if args.peers_only or not (compared or subgraph):
@@ -166,7 +178,7 @@ def lines(experiment: Experiment) -> Iterator[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS)
+    parser.add_argument("--rows", nargs="+", choices=(*ROWS, "mf"), default=ROWS, help="mf is only run if named")
     parser.add_argument("--logs", nargs="+", choices=logs.LOGS, default=logs.LOGS)
     parser.add_argument("--part", choices=("test", "development"), default="test", help="tune blend on development")
     parser.add_argument("--settings", default="{}", help="settings of blend, as JSON")
@@ -178,7 +190,7 @@ def main() -> None:
     logging.basicConfig(level=logging.WARNING)
     threadpool_limits(args.threads)
 
-    print("| Work | Log | Readers | blend | Against | Its nDCG@10 | Ratio (95% interval) | Target | Met |")
+    print("| Work | Log | Readers | Ours | Against | Its nDCG@10 | Ratio (95% interval) | Target | Met |")
     print("|---" * 9 + "|")
     for log in args.logs:
         graph = logs.load(log)

@@ -61,4 +61,8 @@ def _built_in(name: str, saved: dict[str, Any] | None, *, tune: bool, as_in_pape
     method: Any = registry.make(name, saved)
     if tune and as_in_paper and name == "cohits":
         return Grid(dataclasses.replace(method, lam=1.0), *PAPER_STAGES)
-    return Grid(method, *STAGES[name]) if tune and name in STAGES else method
+    if not tune or name not in STAGES:
+        return method
+    # The present value comes first, so that only a better one replaces it.
+    stages = [{key: (getattr(method, key), *values) for key, values in stage.items()} for stage in STAGES[name]]
+    return Grid(method, *stages)

@@ -53,15 +53,13 @@ def search(name: str, grid: Grid, part: Part, *, metric: str, seed: int) -> tupl
     trials: list[Trial] = []
     for number, stage in enumerate(grid.stages):
         candidates = [best | dict(zip(stage, values, strict=True)) for values in product(*stage.values())]
-        labels = [f"{name} {settings}" for settings in candidates]
+        labelled = {f"{name} {settings}": settings for settings in candidates}
         untried = {
-            label: dataclasses.replace(grid.method, **settings)
-            for label, settings in zip(labels, candidates, strict=True)
-            if label not in means
+            label: dataclasses.replace(grid.method, **one) for label, one in labelled.items() if label not in means
         }
         for label, measured in measure_part(untried, part, seed=seed, what=f"tuning {name}").items():
             means[label] = {one: measured.mean(one) for one in METRICS}
-        tried = [Trial(number, settings, means[label]) for label, settings in zip(labels, candidates, strict=True)]
+        tried = [Trial(number, settings, means[label]) for label, settings in labelled.items()]
         best = max(tried, key=lambda trial: round(trial.metrics[metric], 12)).settings
         trials += tried
     return best, trials

@@ -1,0 +1,97 @@
+import json
+import logging
+
+import numpy as np
+import pytest
+
+import cohits
+from cohits.cli import evaluate as command
+from cohits.cli import main
+from cohits.evaluation.protocols import PROTOCOLS
+from cohits.graph.histories import Histories
+from cohits.scoring.factors import Svd
+from cohits.times import to_datetime
+from tests.evaluation.simulated import log, views
+
+
+@pytest.fixture
+def store(tmp_path):
+    with cohits.open(str(tmp_path / "site.db")) as site:
+        site.ingest(
+            articles=[{"article_id": f"a{at:03}", "title": ["rain", "goal", "vote"][at % 3]} for at in range(60)],
+            views=[
+                {"user_id": f"r{row:04}", "article_id": f"a{column:03}", "time": to_datetime(time)}
+                for row, column, time in zip(*views(), strict=True)
+            ],
+        )
+    return str(tmp_path / "site.db")
+
+
+@pytest.fixture
+def run(store, capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for setting in ("handlers", "propagate"):  # `main` sets these, and later tests want them back
+        monkeypatch.setattr(logging.getLogger("cohits"), setting, getattr(logging.getLogger("cohits"), setting))
+
+    def evaluate(line, code=0):
+        assert main(["evaluate", "--store", store, *line.split()]) == code
+        return capsys.readouterr()
+
+    return evaluate
+
+
+def test_the_table_opens_with_the_verdict(run):
+    lines = run("--protocol cold --history all --method content --method popular").out.splitlines()
+    assert lines[0].startswith("For full histories")
+    assert "content does best" in lines[0]
+    assert lines[2].split()[:3] == ["method", "P@5", "P@10"]
+
+
+def test_the_defaults_compare_blend_with_the_rest(run):
+    found = json.loads(run("--format json --every 2d").out)
+    assert {row["method"] for row in found["tables"][0]["rows"]} == set(PROTOCOLS["replay"].methods)
+
+
+def test_saved_settings_are_what_recommend_uses(run, store):
+    def recommended():
+        with cohits.open(store) as site:
+            return [one.article_id for one in site.recommend(read=["a000", "a003"], method="svd")]
+
+    before = recommended()
+    run("--protocol cold --method svd")
+    assert recommended() == before
+    tuned = json.loads(run("--protocol cold --method svd --save --format json").out)["tuned"]
+    with cohits.open(store) as site:
+        graph = site.graph()
+
+    expected = Svd(**tuned["svd"]).fit(graph).top(Histories.of([[0, 3]]), 10, graph.catalogue.listed)[0][0]
+    assert recommended() == [graph.catalogue.ids[at] for at in expected] != before
+
+
+def test_ranks_show_the_error_of_the_svd(run):
+    values = np.linalg.svd(log().browsed.toarray(), compute_uv=False)
+    rows = json.loads(run("--ranks 3,8 --format json").out)
+    assert [row["error"] for row in rows] == pytest.approx(
+        [np.linalg.norm(values[rank:]) / np.linalg.norm(values) for rank in (3, 8)]
+    )
+    assert run("--ranks 3").out.splitlines()[1].split()[0] == "3"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--protocol paper", "lower min_articles to"),
+        ("--history 3", "no option 'history'"),
+        ("--ranks 0", "rank must"),
+        ("--ranks 8 --protocol cold", "takes no protocol"),
+        ("--report site.db/report", "cannot make the report's folder"),
+    ],
+)
+def test_a_refusal_is_a_message(run, line, message):
+    output = run(line, code=2)
+    assert message in output.err
+    assert not output.out
+
+
+def test_every_option_of_a_protocol_has_a_flag():
+    assert {name for kind in PROTOCOLS.values() for name in vars(kind())} == {*command._OPTIONS, *command._SWITCHES}
