@@ -29,5 +29,5 @@ class Protocol:
 
     def _check_samples(self) -> None:
         for option in self.samples:
-            if getattr(self, option) is not None:
+            if getattr(self, option) not in (None, getattr(type(self), option)):
                 check_count(option, getattr(self, option))

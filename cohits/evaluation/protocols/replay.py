@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -28,8 +29,8 @@ class Replay(Protocol):
     min_history: int = 1  # predict only for readers with this many earlier articles,
     max_history: int | None = None  # and no more than this many
     unviewed: bool = False  # let lists hold published articles that no rebuild has seen a view of
-    rebuilds: int | None = 30
-    tuning_rebuilds: int | None = 8
+    rebuilds: int | Literal["auto"] | None = "auto"
+    tuning_rebuilds: int | Literal["auto"] | None = "auto"
     views: int | None = 2000  # predicted in the test period
     tuning_views: int | None = 500
 
@@ -54,8 +55,12 @@ class Replay(Protocol):
             wanted &= log.earlier <= self.max_history
         late = log.times >= start
         tuning = wanted & ~late & (log.times >= tuning_start)
-        test = self._part(log, wanted & late, start, self.rebuilds, self.views, random)
-        development = self._part(log, tuning, tuning_start, self.tuning_rebuilds, self.tuning_views, random)
+        # On a large log each rebuild costs more, and is followed by more views.
+        usual = min(max(6_000_000 // len(graph.articles), 10), 30)
+        rebuilds = usual if self.rebuilds == "auto" else self.rebuilds
+        tuning_rebuilds = usual // 3 if self.tuning_rebuilds == "auto" else self.tuning_rebuilds
+        test = self._part(log, wanted & late, start, rebuilds, self.views, random)
+        development = self._part(log, tuning, tuning_start, tuning_rebuilds, self.tuning_views, random)
         whose = (
             "" if self.max_history is None else f" of readers with {self.min_history} to {self.max_history} articles"
         )
