@@ -23,6 +23,7 @@ from cohits.times import NO_TIME, Duration, duration
 
 if TYPE_CHECKING:
     from cohits.evaluation import Evaluation
+    from cohits.explore.subgraph import Subgraph
     from cohits.graph.model import Graph
     from cohits.graph.writing.report import IngestReport
     from cohits.results import Recommendations, SimilarReader
@@ -104,6 +105,20 @@ class Site:
         marker = self.store.read.marker()
         recommender = self._recommender(f"similar by {by}", lambda: related_method(by, marker), marker, whole=False)
         return recommender.recommend(question, marker)
+
+    def subgraph(
+        self,
+        user: str | int | None = None,
+        *,
+        read: Ids | None = None,
+        k: int = 10,
+        method: str | None = None,
+        **filters: Any,
+    ) -> Subgraph:
+        """The readers and articles behind the list that `recommend` gives: for NetworkX, a file or Neo4j Browser."""
+        from cohits.explore.subgraph import subgraph_of
+
+        return subgraph_of(self.recommender(method), Question.of(user, read, k, **filters))
 
     def similar_readers(self, user: str | int, *, k: int = 10, by: str = "factors") -> list[SimilarReader]:
         from cohits.tasks.similar import similar_readers

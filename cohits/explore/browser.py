@@ -1,0 +1,43 @@
+"""The queries and the style sheet for Neo4j Browser."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from cohits.graph.stores.labels import prefixed
+
+_HERE = Path(__file__).parent
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in (_HERE / "queries").glob("*.cypher"))
+
+
+def query(name: str, prefix: str = "", **values: str) -> str:
+    return filled((_HERE / "queries" / f"{name}.cypher").read_text("utf-8"), prefix, **values)
+
+
+def style(prefix: str = "") -> str:
+    sheet = (_HERE / "cohits.grass").read_text("utf-8")
+    return re.sub(r"(?<=node\.)\w+", lambda label: prefixed(f":{label[0]}", prefix)[1:], sheet)
+
+
+def filled(cypher: str, prefix: str, **values: str | Sequence[str]) -> str:
+    """A query to paste, with values in place of its parameters. They go in last and in one pass, so they stay text."""
+    literals = {f"${name}": literal(value) for name, value in values.items()}
+    return re.sub(r"\$\w+", lambda parameter: literals.get(parameter[0], parameter[0]), prefixed(cypher, prefix))
+
+
+def literal(value: str | Sequence[str]) -> str:
+    if isinstance(value, str):
+        return f"'{''.join(map(_escaped, value))}'"
+    return f"[{', '.join(map(literal, value))}]"
+
+
+def _escaped(character: str) -> str:
+    if character in "\\'":  # never as \u0027, which Cypher decodes before it looks for the end of the string
+        return "\\" + character
+    if character.isprintable():
+        return character
+    units = character.encode("utf-16-be").hex()
+    return "".join(f"\\u{units[at : at + 4]}" for at in range(0, len(units), 4))

@@ -1,0 +1,69 @@
+"""A subgraph in three columns: what was read, the readers who link it to the list, and the list."""
+
+import logging
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from rich.cells import cell_len, set_cell_size
+
+from cohits.explore.subgraph import ArticleNode, Subgraph
+from cohits.files import replacing
+
+log = logging.getLogger("cohits")
+_COLOURS = {"read": "#0072b2", "reader": "#8a94a0", "recommended": "#d55e00"}
+_JAPANESE_FONTS = re.compile("Noto Sans (CJK )?JP|Hiragino Sans|Yu Gothic|Meiryo|IPA(ex|P)?Gothic|TakaoP?Gothic")
+_TITLE_CELLS = 46
+
+Places = dict[str, tuple[float, float]]
+
+
+def write_picture(subgraph: Subgraph, path: Path) -> None:
+    kind = path.suffix.lower()[1:]
+    installed = sorted({font.name for font in fontManager.ttflist if _JAPANESE_FONTS.fullmatch(font.name)})
+    # An SVG keeps its text as text, for the viewer to draw. A title is never read as TeX.
+    style: Any = {"font.family": ["DejaVu Sans", *installed[:1]], "svg.fonttype": "none", "text.parse_math": False}
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure = Figure(figsize=(4.5, 5))
+        _draw(figure.add_axes((0, 0, 1, 1)), subgraph.readable())
+        with replacing(path) as file:
+            figure.savefig(file, format=kind, dpi=130, bbox_inches="tight", pad_inches=0.25)
+    if kind == "png" and any("Glyph" in str(warning.message) for warning in caught):
+        log.warning("Some characters are missing from the picture: write an .svg, or for Japanese install Noto Sans JP")
+
+
+def _draw(axes: Axes, subgraph: Subgraph) -> None:
+    articles = _column(0, subgraph.ids("read")) | _column(2, subgraph.ids("recommended"))
+    readers = _column(1, [reader.id for reader in subgraph.readers])
+    roles = {article.id: article.role for article in subgraph.articles}
+    for reader in subgraph.readers:
+        for one in reader.articles:
+            axes.plot(
+                *zip(readers[reader.id], articles[one], strict=True), color=_COLOURS[roles[one]], alpha=0.35, lw=1
+            )
+        axes.scatter(*readers[reader.id], 45, _COLOURS["reader"], zorder=3)
+    for article in subgraph.articles:
+        x, y = articles[article.id]
+        axes.scatter(x, y, 110, _COLOURS[article.role], zorder=3)
+        axes.text(x + (0.1 if x else -0.1), y, _caption(article), ha="left" if x else "right", va="center")
+    for x, heading in enumerate(("Read", "Other readers", "Recommended")):
+        axes.text(x, -0.04, heading, ha="center", color="#555555")
+    axes.set(xlim=(-0.1, 2.1), ylim=(1, -0.08))
+    axes.set_axis_off()
+
+
+def _column(x: int, ids: list[str]) -> Places:
+    return {one: (x, (at + 0.5) / len(ids)) for at, one in enumerate(ids)}
+
+
+def _caption(article: ArticleNode) -> str:
+    title = "".join(filter(str.isprintable, " ".join((article.title or article.id)[:200].split())))
+    if cell_len(title) > _TITLE_CELLS:
+        title = set_cell_size(title, _TITLE_CELLS - 1).rstrip() + "…"
+    return f"{article.rank}. {title}  ({article.score:.3g})" if article.rank else title
