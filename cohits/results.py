@@ -11,7 +11,7 @@ Basis = Literal["history", "trending", "popular"]
 class Why:
     """One of the signals that ranked an article. `text` says it in a sentence."""
 
-    kind: str  # readers, next, terms, trending, popular or new
+    kind: str  # readers, next, terms, indirect, trending, popular or new
     text: str
     article_id: str | None = None  # the article of the history that led here
     readers: int | None = None

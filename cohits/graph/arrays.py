@@ -55,3 +55,21 @@ def rows_sum_to_one(matrix: Sparse) -> Sparse:
     rows = owners(matrix.indptr)
     sums = np.bincount(rows, matrix.data, matrix.shape[0])
     return csr(matrix.data / sums[rows], matrix.indices, matrix.indptr, matrix.shape[1])
+
+
+def keep_largest(matrix: Sparse, k: int) -> Sparse:
+    """The k largest entries of each row. Of equal entries the earlier ones stay."""
+    lengths = np.diff(matrix.indptr)
+    kept = np.ones(matrix.nnz, bool)
+    for row in np.flatnonzero(lengths > k).tolist():
+        at = slice(matrix.indptr[row], matrix.indptr[row + 1])
+        values = matrix.data[at]
+        cut = np.partition(values, -k)[-k]
+        level = values == cut
+        kept[at] = (values > cut) | (level & (np.cumsum(level) <= k - np.count_nonzero(values > cut)))
+    return csr(matrix.data[kept], matrix.indices[kept], offsets(np.minimum(lengths, k)), matrix.shape[1])
+
+
+def with_data(matrix: Sparse, data: NDArray[Any]) -> Sparse:
+    """The same entries with other values, in single precision."""
+    return csr(data.astype(np.float32, copy=False), matrix.indices, matrix.indptr, matrix.shape[1])

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -93,6 +93,9 @@ class Catalogue:
 
         names = ("ids", "titles", "urls", "categories", "published", "catalogued", "removed")
         terms = sparse.vstack(blocks, format="csr")[order]
+        used = np.bincount(terms.indices, minlength=len(vocabulary)) > 0  # so that edits leave no trace in the columns
+        vocabulary = list(compress(vocabulary, used.tolist()))
+        terms = csr(terms.data, (np.cumsum(used, dtype=np.int32) - 1)[terms.indices], terms.indptr, len(vocabulary))
         return cls(**{name: gathered(name) for name in names}, terms=terms, vocabulary=vocabulary)
 
     def __len__(self) -> int:

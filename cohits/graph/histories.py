@@ -45,6 +45,11 @@ class Histories:
         indptr, at = take_rows(self.indptr, rows)
         return Histories(indptr, self.articles[at], self.times[at], self.counts[at], self.asked_at[rows])
 
+    def slice(self, rows: slice) -> "Histories":
+        indptr = self.indptr[rows.start : rows.stop + 1]
+        at = np.s_[indptr[0] : indptr[-1]]
+        return Histories(indptr - indptr[0], self.articles[at], self.times[at], self.counts[at], self.asked_at[rows])
+
     def matrix(self, articles: int, *, counts: bool = False) -> Sparse:
         """Histories x articles, with ones or with view counts."""
         data = self.counts.astype(np.float64) if counts else np.ones(len(self.articles))

@@ -18,7 +18,7 @@ CELLS_AT_ONCE = 4_000_000  # bounds the dense histories x articles block
 class Reason:
     """One signal that put an article on a list."""
 
-    kind: Literal["readers", "next", "terms", "trending", "popular", "new"]
+    kind: Literal["readers", "next", "terms", "indirect", "trending", "popular", "new"]
     article: int | None = None  # the column of the history's article that led here
     readers: int | None = None  # how many readers the two share, or how many made it trend
     at_least: bool = False  # `readers` was counted on a subgraph, so there may be more

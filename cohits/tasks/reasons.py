@@ -11,11 +11,12 @@ def in_words(reason: Reason, catalogue: Catalogue) -> Why:
     count = reason.readers or 0
     readers = f"{'at least ' * reason.at_least}{count:,} reader{'s' * (count != 1)}"
     text = {
-        "readers": f"{readers} of {title} also read this" if count else f"linked to {title} through other articles",
+        "readers": f"{readers} of {title} also read this",
+        "indirect": "close to other articles that share readers or terms with this history",
         "next": f"{readers} opened this right after {title}",
         "terms": f"shares {', '.join(reason.terms)} with {title}",
         "trending": f"trending, with {readers} so far",
         "popular": f"opened by {readers}",
-        "new": "newly published",
+        "new": "new: nobody has opened it yet",
     }[reason.kind]
     return Why(reason.kind, text, source, reason.readers, reason.terms)

@@ -1,0 +1,93 @@
+"""What the blend practises on: parts of a log, with questions whose answers those parts do not hold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cohits.evaluation.protocols.replay import _Timeline as Timeline
+from cohits.evaluation.splits import Cases, sample
+from cohits.graph.activity import ROBOT
+from cohits.graph.arrays import Ints, Mask, owners, take_rows
+from cohits.graph.model import Graph
+from cohits.times import HOUR, NO_TIME
+from knobs import K
+
+_CASES = K.get("cases",16_000)
+_EDGES = 12_000_000  # in all the graphs that are built
+
+
+@dataclass(eq=False)
+class Exercise:
+    graph: Graph
+    questions: list[tuple[Cases, Mask, float]]  # cases, the articles allowed, and how much each case counts
+
+
+def exercises(graph: Graph, random: np.random.Generator) -> Iterator[Exercise]:
+    """Past hours where the log's times tell what was read next, and otherwise hidden readers."""
+    if graph.timed:
+        log = Timeline(graph)
+        asked = np.flatnonzero((log.earlier > 0) & (log.times != NO_TIME) & _human(graph)[graph.rows])
+        if len(asked) >= len(graph.articles) / 50:
+            return _past_hours(log, asked[np.argsort(log.times[asked], kind="stable")], random)
+    return _hidden_readers(graph, random)
+
+
+def _past_hours(log: Timeline, asked: Ints, random: np.random.Generator) -> Iterator[Exercise]:
+    graph, times = log.graph, log.times[asked]
+    rounds = int(np.clip(_EDGES // len(graph.articles), 6, K.get("rounds",100)))
+    # Evenly spaced among the later views, so that busy hours count as much as they matter.
+    starts = np.unique(np.linspace(len(asked) * K.get("from",0.15), len(asked), rounds, endpoint=False).astype(int))
+    for number, (start, limit) in enumerate(zip(starts, [*starts[1:], len(asked)], strict=True)):
+        moment = int(times[start])
+        end = min(limit, max(np.searchsorted(times, moment + HOUR), start + 30))
+        # A heavy reader's many views must not drown the newcomers'.
+        chances = random.random(end - start) * log.earlier[asked[start:end]] ** 0.5
+        cases = log.cases(asked[start:end][np.argsort(chances)[: _CASES // rounds]])
+        past = graph.before(moment)
+        allowed = graph.catalogue.available(moment) & (np.bincount(past.articles, minlength=graph.shape[1]) > 0)
+        if number % 4 == 3:
+            past = past.keep(~_some_articles(graph, random)[past.articles])
+        yield Exercise(past, [(cases, allowed, 1.0)])
+
+
+def _hidden_readers(graph: Graph, random: np.random.Generator) -> Iterator[Exercise]:
+    degrees = graph.activity.reader_degrees
+    eligible = random.permutation(np.flatnonzero((degrees >= 2) & _human(graph)))
+    rounds = int(np.clip(_EDGES // (len(graph.articles) + 100 * graph.shape[1]), 3, K.get("folds",8)))
+    allowed = graph.catalogue.listed & (graph.activity.article_degrees > 0)
+    for number, fold in enumerate(np.array_split(eligible, max(rounds, K.get("minfolds",5)))[:rounds]):
+        hidden = sample(fold, _CASES // rounds, random)
+        if not len(hidden):
+            continue
+        new = _some_articles(graph, random) if number % K.get("newevery",3) == 1 else np.zeros(len(allowed), bool)
+        rest = graph.keep(~np.isin(graph.rows, hidden, kind="table") & ~new[graph.articles])
+        questions = []
+        for _ in range(int(np.clip(_CASES // rounds // len(hidden), 1, K.get("rep",6)))):
+            known, unknown = _cut(graph, hidden, random)
+            questions.append((Cases.of(graph, known, unknown), allowed, 1.0))
+            if new.any():
+                edges = np.sort(np.concatenate([known, unknown]))
+                fresh = new[graph.articles[edges]]
+                questions.append((Cases.of(graph, edges[~fresh], edges[fresh]), allowed & new, K.get("neww",0.5)))
+        yield Exercise(rest, questions)
+
+
+def _cut(graph: Graph, readers: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
+    """Split each reader's edges at random: most readers to a few articles, and some to nearly all."""
+    indptr, edges = take_rows(graph.indptr, readers)
+    owner, sizes = owners(indptr), np.diff(indptr)
+    edges = edges[np.lexsort((random.random(len(edges)), owner))]
+    few = random.choice([1, 2, 2, 3, 5], len(readers))
+    shown = np.where(random.random(len(readers)) < K.get("few",0.6), few, sizes * 0.8).astype(int).clip(1, sizes - 1)
+    known = np.arange(len(edges)) - indptr[owner] < shown[owner]
+    return edges[known], edges[~known]
+
+
+def _some_articles(graph: Graph, random: np.random.Generator) -> Mask:
+    """Articles to strip of their views, so that the ranker learns what to make of a new one."""
+    return random.random(graph.shape[1]) < K.get("newshare",0.15)
+
+
+def _human(graph: Graph) -> Mask:
+    return graph.activity.reader_degrees <= ROBOT

@@ -1,0 +1,103 @@
+"""The small ranker: a linear score plus one hidden layer, fitted with a softmax loss over each shortlist."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cohits.graph.arrays import Floats, Mask
+from cohits.scoring.blend.features import NAMES
+from knobs import K
+
+HIDDEN = K.get("hidden",16)
+
+# Round numbers, chosen by judgement: links and text lead, and what is being read now breaks their ties.
+_BUILT_IN = {
+    "solve": 0.4,
+    "co-reading": 0.3,
+    "read next": 0.2,
+    "text": 0.5,
+    "solve from text": 0.1,
+    "text from solve": 0.1,
+    "readers": 0.1,
+    "unviewed": 1.0,
+    "trend 40m": 0.4,
+    "trend 3h": 0.3,
+    "trend 24h": 0.1,
+    "age": -0.1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    """score = linear · x + outer · relu(inner x + bias)"""
+
+    linear: Floats
+    inner: Floats
+    bias: Floats
+    outer: Floats
+
+    @classmethod
+    def built_in(cls) -> "Ranker":
+        linear = np.array([_BUILT_IN.get(name, 0) for name in NAMES], np.float32)
+        return cls(linear, np.zeros((0, len(NAMES)), np.float32), linear[:0], linear[:0])
+
+    @classmethod
+    def of(cls, weights: dict[str, Any] | None, *, timed: bool) -> "Ranker":
+        """Saved weights, unless they were fitted to other features or to another kind of log."""
+        if not weights or weights["features"] != list(NAMES) or weights["timed"] != timed:
+            return cls.built_in()
+        return cls(*(np.array(weights[name], np.float32) for name in cls.__dataclass_fields__))
+
+    def saved(self, *, timed: bool) -> dict[str, Any]:
+        arrays = {name: values.astype(float).round(5).tolist() for name, values in vars(self).items()}
+        return {"features": list(NAMES), "timed": timed, **arrays}
+
+    def score(self, features: Floats) -> Floats:
+        """From histories x NAMES x places to histories x places."""
+        hidden = self.inner @ features
+        hidden += self.bias[:, None]
+        return self.linear @ features + self.outer @ np.maximum(hidden, 0, out=hidden)
+
+
+def fit(features: Floats, filled: Mask, targets: Floats, random: np.random.Generator) -> Ranker:
+    """Adam, from the built-in weights and drawn back towards them. `targets` weighs the places that were read."""
+    some = features[:: max(1, len(features) // 2000)].transpose(1, 0, 2)[:, filled[:: max(1, len(features) // 2000)]]
+    mean, spread = some.mean(axis=1), np.maximum(some.std(axis=1), 0.1)
+    start = Ranker.built_in().linear * spread
+    inner = random.normal(0, len(NAMES) ** -0.5, (HIDDEN, len(NAMES))).astype(np.float32)
+    values = [start.copy(), inner, np.zeros(HIDDEN, np.float32), random.normal(0, 0.1, HIDDEN).astype(np.float32)]
+    moments = [np.zeros((2, *value.shape), np.float32) for value in values]
+    steps, decay = K.get("steps",1500), K.get("decay",3) / len(features)
+    targets = (targets / targets.sum(axis=1).mean()).astype(np.float32)
+    for step in range(1, steps + 1):
+        rows = random.integers(len(features), size=K.get("batch",96))
+        batch = features[rows]
+        batch -= mean[:, None]
+        batch /= spread[:, None]
+        gradients = gradient(Ranker(*values), batch, filled[rows], targets[rows])
+        rate = K.get("rate",0.02) * min(step / 30, 1 - step / steps)
+        for value, home, change, moment in zip(values, (start, 0, 0, 0), gradients, moments, strict=True):
+            change += decay * (value - home)
+            moment[0] += 0.1 * (change - moment[0])
+            moment[1] += 0.01 * (change**2 - moment[1])
+            value -= rate * moment[0] / (np.sqrt(moment[1] / (1 - 0.99**step)) + 1e-8)
+    linear, inner, bias, outer = values
+    return Ranker(linear / spread, inner / spread, bias - (inner / spread) @ mean, outer)
+
+
+def gradient(ranker: Ranker, features: Floats, filled: Mask, targets: Floats) -> list[Floats]:
+    """Of the mean over shortlists of -Σ target · log softmax(score), by each of the ranker's fields."""
+    hidden = np.maximum(ranker.inner @ features + ranker.bias[:, None], 0)
+    scores = np.where(filled, ranker.linear @ features + ranker.outer @ hidden, -np.inf)
+    chances = np.exp(scores - scores.max(axis=1, keepdims=True))
+    chances *= targets.sum(axis=1, keepdims=True) / chances.sum(axis=1, keepdims=True)
+    error = ((chances - targets) / len(features))[:, None, :]
+    back = (hidden > 0) * error
+    across = features.transpose(0, 2, 1)
+    return [
+        (error @ across).sum(axis=(0, 1)),
+        (back @ across).sum(axis=0) * ranker.outer[:, None],
+        back.sum(axis=(0, 2)) * ranker.outer,
+        (error @ hidden.transpose(0, 2, 1)).sum(axis=(0, 1)),
+    ]
