@@ -11,10 +11,10 @@ KANA = "ぁ-ゖァ-ヺ"
 HAN = "々〆\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
 # Only Japanese script goes to MeCab, with its digits and stops. Latin words are stemmed as in any other text.
-_RUNS = re.compile(f"[0-9]{{0,8}}[{KANA}{HAN}][{KANA}{HAN}ー、。0-9]{{0,2000}}")
+_RUNS = re.compile(f"[0-9]{{0,8}}[{KANA}{HAN}][{KANA}{HAN}ー、0-9]{{0,2000}}。?")
 # Each word's context id, which tells its part of speech, and the word. Printing its features is a third slower.
 _FORMAT = r"%phl\s%m\n"
-_RUNS_AT_ONCE = 50  # MeCab gives up on very long input
+_RUNS_AT_ONCE = 100  # MeCab gives up on very long input
 _lock = threading.Lock()  # a tagger cannot be used by two threads at once
 
 

@@ -2,12 +2,12 @@
 
 import csv
 import os
-import re
 from collections import Counter
 from pathlib import Path
 
 import polars as pl
 
+from cohits.cells import text_cell
 from cohits.errors import InputError
 from cohits.ingest.spool import Scratch, Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
@@ -54,16 +54,11 @@ class Report:
         try:
             with self.bad_rows_path.open("w", encoding="utf-8-sig", newline="") as file:
                 writer = csv.writer(file)
-                writer.writerow(map(_inert, self._header))
+                writer.writerow(map(text_cell, self._header))
                 for frame in self._bad_rows:
                     for row in frame.iter_rows(named=True):
-                        writer.writerow(_inert(row.get(name) or "") for name in self._header)
+                        writer.writerow(text_cell(row.get(name) or "").replace("\0", "\ufffd") for name in self._header)
         except OSError as error:
             raise InputError(f"--bad-rows {self.bad_rows_path}: {error.strerror}") from None
         if count := self.left_out["bad rows"]:
             self.notes.append(f"{self.bad_rows_path}: {count:,} bad {'row' if count == 1 else 'rows'} written")
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet shows this as text, and does not run it as a formula."""
-    return re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", cell.replace("\0", "\ufffd"))

@@ -19,10 +19,12 @@ from cohits.errors import InputError
 from cohits.ingest import limits
 
 MARKDOWN = (".md", ".markdown", ".mdx")
-_UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh91AY": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+# Each further candidate makes a wrong guess about a small file more likely.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc-jp", "cp1252",
-              "gb18030", "big5", "cp949", "cp1251")  # fmt: skip
+              "gb18030", "cp949")  # fmt: skip
 _SAMPLE_BYTES = 2**16
+_CELL = re.compile(rb'[^\n\r\t,"]+[\n\r\t,"]?')
 _NOT_INPUT = re.compile(
     r"[.~#].*|_SUCCESS|_(common_)?metadata|__MACOSX|Thumbs\.db|desktop\.ini|"
     r"(README|LICEN[CS]E|CHANGES|CHANGELOG)(\.(txt|md|rst))?"
@@ -87,10 +89,20 @@ class File:
 
         if self.given_encoding:
             return self.given_encoding
-        with self.open_bytes() as stream:  # only bytes beyond ASCII say anything, and they may come late
-            blocks = iter(lambda: stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES), b"")
-            sample = next((block for block in blocks if not block.isascii()), self.start[:4096])
-        return chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
+        return chardet.detect(self._sample(), include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
+
+    def _sample(self) -> bytes:
+        """The cells that are not ASCII. Only they tell encodings apart, and they may be few and come late."""
+        if b"\0" in self.start:  # UTF-16 cannot be cut at any byte
+            return self.start
+        sample = b""
+        with self.open_bytes() as stream:
+            while len(sample) < _SAMPLE_BYTES and (
+                block := stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES)
+            ):
+                if not block.isascii():
+                    sample += b"".join(cell for cell in _CELL.findall(block) if not cell.isascii())
+        return sample
 
     @contextmanager
     def open_bytes(self) -> Iterator[IO[bytes]]:
