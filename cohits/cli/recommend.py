@@ -1,6 +1,8 @@
 import argparse
+import os
+from pathlib import Path
 
-from cohits.cli.common import add_list_arguments, add_method, list_options, open_site, print_list
+from cohits.cli.common import add_list_arguments, add_method, list_options, log, open_site, print_list
 from cohits.errors import InputError
 
 
@@ -9,10 +11,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--read", action="append", metavar="ID", help="an article just read; repeat, oldest first")
     add_method(parser)
     add_list_arguments(parser)
+    parser.add_argument("--cypher", action="store_true", help="print, in place of the list, a query for its subgraph")
+    parser.add_argument("--subgraph", type=Path, metavar="FILE", help="write the subgraph to a .graphml, .png or .svg")
 
 
 def run(args: argparse.Namespace) -> None:
     if args.user is None and not args.read:
         raise InputError("name a reader, or the articles that a visitor has read with --read")
+    options = list_options(args) | {"read": args.read, "method": args.method}
     with open_site(args) as site:
-        print_list(site.recommend(args.user, read=args.read, method=args.method, **list_options(args)), args.format)
+        if args.cypher or args.subgraph:
+            subgraph = site.subgraph(args.user, **{name: value for name, value in options.items() if name != "explain"})
+            if args.subgraph:
+                subgraph.write(args.subgraph)
+                log.info("Wrote %s", args.subgraph)
+            if args.cypher:
+                print(subgraph.cypher(args.label_prefix or os.environ.get("COHITS_LABEL_PREFIX") or ""), end="")
+                return
+        print_list(site.recommend(args.user, **options), args.format)

@@ -13,7 +13,7 @@ import numpy as np
 from cohits.errors import InputError, MissingExtraError, NotFoundError
 from cohits.explore.browser import filled
 from cohits.graph.live import StoreHops
-from cohits.tasks.question import Filters, Question
+from cohits.tasks.question import MAX_K, Filters, Question
 from cohits.tasks.recommend import Recommender
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class ArticleNode:
     id: str
     title: str
     role: Literal["read", "recommended", "other"]
-    score: float | None = None  # None for what was read, and for what the method or a filter ruled out
+    score: float | None = None  # None for what was read, is ruled out, or ranks below the first MAX_K
     rank: int | None = None
 
 
@@ -60,7 +60,8 @@ class Subgraph:
     def readable(self, articles: int = 10, readers: int = 12) -> Subgraph:
         """The end of the history, the top of the list, and the readers who best link the two."""
         read, listed = set(self.ids("read")[-articles:]), set(self.ids("recommended")[:articles])
-        shown, chosen, links = read | listed, [], Counter[str]()
+        shown, links = read | listed, Counter[str]()
+        chosen: list[ReaderNode] = []
 
         def merit(reader: ReaderNode) -> float:
             # Articles with no line yet count most, and someone who read everything explains little.
@@ -116,7 +117,8 @@ def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
     if (reached := scorer.subgraph(history)) is None:
         raise InputError("that method expands no subgraph: use blend, cohits, cohits-iterative or hits")
     [answer] = recommender.answer([replace(question, explain=False)], history, marker)
-    scores = scorer.rank(history, recommender.allowed(question.filters, marker))[0]
+    columns, values = recommender.lists.top(history, MAX_K, recommender.allowed(question.filters, marker))
+    scores = dict(zip(columns[0].tolist(), values[0].tolist(), strict=True))
     visible = recommender.allowed(Filters(), marker)
 
     nodes = {at: ArticleNode(catalogue.ids[at], catalogue.titles[at], "read") for at in history[0].tolist()}
@@ -126,8 +128,7 @@ def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
             item.article_id, item.title, "recommended", item.score, item.rank
         )
     for at in reached[1][visible[reached[1]]].tolist():
-        score = round(float(scores[at]), 7) if np.isfinite(scores[at]) else None
-        nodes.setdefault(at, ArticleNode(catalogue.ids[at], catalogue.titles[at], "other", score))
+        nodes.setdefault(at, ArticleNode(catalogue.ids[at], catalogue.titles[at], "other", scores.get(at)))
 
     # From the store, so that a reader who was forgotten a moment ago is not there.
     edges = StoreHops(recommender.store, recommender.graph).edges(np.sort(reached[0]), np.array(sorted(nodes)))

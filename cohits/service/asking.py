@@ -1,0 +1,67 @@
+"""The routes that give lists."""
+
+from typing import Annotated, Any
+from urllib.parse import parse_qsl
+
+from fastapi import APIRouter, Query, Response
+from pydantic import ValidationError
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from cohits.results import Recommendations
+from cohits.service.engine import Engine
+from cohits.service.replies import as_json
+from cohits.service.schemas import Answer, Ask, AskSimilar
+
+_REPEATABLE = ("read", "category", "exclude")
+
+
+def routes(engine: Engine) -> APIRouter:
+    router = APIRouter(tags=["Lists"])
+
+    @router.get("/recommendations", response_model=Answer)
+    async def recommend(ask: Annotated[Ask, Query()]) -> Response:
+        """What a reader, or a visitor who has read these articles, should read next. With neither: what is trending."""
+        return _reply(await engine.recommend(ask.question(), ask.method))
+
+    @router.post("/recommendations", response_model=Answer)
+    async def recommend_by_post(ask: Ask) -> Response:
+        """The same, for a history too long for a URL, or to keep a reader's id out of a proxy's log."""
+        return await recommend(ask)
+
+    @router.get("/similar", response_model=Answer)
+    async def related_articles(ask: Annotated[AskSimilar, Query()]) -> Response:
+        """The list of a visitor who has read just this article."""
+        return _reply(await engine.recommend(ask.question_for(None, (ask.article,)), ask.method))
+
+    return router
+
+
+class Shortcut:
+    """Answers a valid GET /recommendations ahead of FastAPI, whose handling of parameters costs more than the list."""
+
+    def __init__(self, app: ASGIApp, engine: Engine) -> None:
+        self.app = app
+        self.engine = engine
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self.app
+        if scope["path"] == "/recommendations" and scope["method"] == "GET" and (ask := _valid(scope["query_string"])):
+            app = _reply(await self.engine.recommend(ask.question(), ask.method))
+        await app(scope, receive, send)
+
+
+def _valid(query: bytes) -> Ask | None:
+    values: dict[str, Any] = {}
+    for name, value in parse_qsl(query.decode("latin-1"), keep_blank_values=True):
+        if name in _REPEATABLE:
+            values.setdefault(name, []).append(value)
+        else:
+            values[name] = value
+    try:
+        return Ask.model_validate(values)
+    except ValidationError:
+        return None  # the route says what is wrong
+
+
+def _reply(answer: Recommendations) -> Response:
+    return as_json(Answer(answer, answer.basis, answer.unknown))

@@ -1,0 +1,70 @@
+"""What the routes ask of a site, without HTTP: answers and posted views, each gathered into batches."""
+
+import asyncio
+import time
+from functools import partial
+from typing import Any
+
+from cohits.results import Recommendations
+from cohits.scoring.registry import METHODS
+from cohits.service.batcher import Batcher
+from cohits.service.model import Model
+from cohits.site import Site
+from cohits.tasks.question import Question
+from cohits.tasks.recommend import check_known
+
+_CATCH_UP_SECONDS = 20  # then an answer without the newest article is better than none
+
+Rows = list[dict[str, Any]]
+
+
+class Engine:
+    def __init__(self, site: Site, method: str) -> None:
+        self.site = site
+        self.model = Model(site, method)
+        # A thread for each method, so that an editor's slow comparison does not hold up the site's readers.
+        self._askers = {name: Batcher(partial(self._answer, name)) for name in METHODS}
+        self._writer = Batcher(self._write)
+
+    async def recommend(self, question: Question, method: str | None = None) -> Recommendations:
+        asker = self._askers[method or self.model.method]
+        answer, behind = await asker.submit(question)
+        if behind:
+            await self._catch_up()
+            answer, _ = await asker.submit(question)
+        check_known(question, answer)
+        return answer
+
+    async def add_views(self, rows: Rows) -> None:
+        """Returns once the views are committed."""
+        await self._writer.submit(rows)
+
+    def close(self) -> None:
+        self._writer.close()
+        for asker in self._askers.values():
+            asker.close()
+        self.model.close()
+
+    def _answer(self, method: str, asked: list[Question]) -> list[tuple[Recommendations, bool]]:
+        """Each answer, and whether its history holds an article that is newer than the model."""
+        recommender, reads = self.model.recommender(method), self.site.store.read
+        marker = reads.marker()
+        questions = recommender.by_id(asked)
+        histories, unknown = recommender.histories(questions)
+        behind = [False] * len(questions)
+        # Only a catalogued article is worth a new fit. Anyone can make up an id, and even post a view of it.
+        keys = reads.keys(list(unknown), []) if unknown and marker.stamp != recommender.snapshot.stamp else []
+        if new := [key.id for key in keys if key.catalogued]:
+            readers = set(reads.edges([one.user for one in questions if one.user is not None], new).users)
+            behind = [one.user in readers or not set(one.read).isdisjoint(new) for one in questions]
+        return list(zip(recommender.answer(questions, histories, marker), behind, strict=True))
+
+    async def _catch_up(self) -> None:
+        asked = time.monotonic()
+        while self.model.level_at < asked and time.monotonic() - asked < _CATCH_UP_SECONDS:
+            self.model.hurry()
+            await asyncio.sleep(0.05)
+
+    def _write(self, posts: list[Rows]) -> list[None]:
+        self.site.ingest(views=[row for rows in posts for row in rows])
+        return [None] * len(posts)

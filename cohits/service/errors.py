@@ -1,0 +1,42 @@
+"""Every failure becomes a status and {"detail": "one message"}. The log never repeats what a request held."""
+
+import json
+import logging
+import traceback
+
+from fastapi.exceptions import RequestValidationError
+from starlette.requests import Request
+from starlette.responses import Response
+
+from cohits.errors import CohitsError, InputError, NotFoundError, StoreError
+
+log = logging.getLogger("cohits")
+_STATUSES = {NotFoundError: 404, InputError: 422, StoreError: 503}
+
+
+def refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    # Not orjson, which refuses the broken characters that a message may quote.
+    return Response(json.dumps({"detail": message}), status, headers, "application/json")
+
+
+def response_to(error: Exception) -> Response:
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+    if status == 500:
+        log_failure("answering a request", error)
+    message = str(error) if isinstance(error, CohitsError) else "the service failed: its log says where"
+    message = message.replace(" --bad-rows FILE loads the other rows.", "")  # advice for the command line
+    return refusal(status, message, {"Retry-After": "5"} if status == 503 else None)
+
+
+async def invalid_request(_: Request, error: RequestValidationError) -> Response:
+    problems = [
+        f"{'.'.join(map(str, one['loc']))[:100]}: {one['msg'].removeprefix('Value error, ')}"
+        for one in error.errors()[:5]
+    ]
+    return refusal(422, "\n".join(problems))
+
+
+def log_failure(doing: str, error: Exception) -> None:
+    """The error's type and place, without its message, which could hold a reader's id."""
+    frames = "".join(traceback.format_tb(error.__traceback__)).rstrip()
+    log.error("cohits: %s while %s\n%s", type(error).__name__, doing, frames)

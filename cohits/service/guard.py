@@ -1,0 +1,76 @@
+"""Who may ask, and how much they may send."""
+
+import hmac
+import re
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from cohits.service.errors import refusal
+
+MAX_BODY_BYTES = 8 * 2**20
+_TOO_LARGE = f"a request's body may hold at most {MAX_BODY_BYTES:,} bytes"
+_LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
+# These hold nothing of the site's, and a browser that follows a link to them cannot send a key.
+_PUBLIC = re.compile(r"/(|docs|openapi\.json|health|static/.*|docs/static/.*)")
+
+Headers = dict[bytes, bytes]
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, key: str | None) -> None:
+        self.app = app
+        self.key = key.encode() if key else None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = dict(scope["headers"])
+        public = _PUBLIC.fullmatch(scope["path"]) is not None
+        refused = _without_the_key(headers, self.key, public) if self.key else _from_elsewhere(headers, public)
+        if scope["method"] == "POST":
+            refused = refused or _unwanted_body(headers)
+            receive = _limited(receive)
+        await (refused or self.app)(scope, receive, send)
+
+
+def _without_the_key(headers: Headers, key: bytes, public: bool) -> Response | None:
+    scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
+    if public or (hmac.compare_digest(given.strip(), key) and scheme.lower() == b"bearer"):
+        return None
+    return refusal(401, "send the API key in the header 'Authorization: Bearer KEY'", {"WWW-Authenticate": "Bearer"})
+
+
+def _from_elsewhere(headers: Headers, public: bool) -> Response | None:
+    """With no key, only this machine is trusted. But any site's page runs on this machine, in the user's browser."""
+    host = headers.get(b"host", b"")
+    if not _LOOPBACK.fullmatch(host):  # another site's name can be made to resolve to 127.0.0.1
+        return refusal(403, "without an API key, this service answers only as localhost, 127.0.0.1 or [::1]")
+    own_origin = b"http://" + host
+    own_page = headers.get(b"sec-fetch-site", b"none") in (b"none", b"same-origin")
+    if public or (own_page and headers.get(b"origin", own_origin) == own_origin):
+        return None
+    return refusal(403, "a page from another origin may not use this service")
+
+
+def _unwanted_body(headers: Headers) -> Response | None:
+    # A browser sends JSON to another origin only after asking leave, which is never given. A form needs none.
+    if headers.get(b"content-type", b"").partition(b";")[0].strip().lower() != b"application/json":
+        return refusal(415, "send JSON, with the header 'Content-Type: application/json'")
+    if int(headers.get(b"content-length", 0)) > MAX_BODY_BYTES:
+        return refusal(413, _TOO_LARGE)
+    return None
+
+
+def _limited(receive: Receive) -> Receive:
+    """A body sent in chunks states no length."""
+    size = 0
+
+    async def counting() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > MAX_BODY_BYTES:
+            raise HTTPException(413, _TOO_LARGE)
+        return message
+
+    return counting

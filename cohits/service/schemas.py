@@ -1,0 +1,123 @@
+"""What requests and replies hold. FastAPI checks requests against these, and describes both in OpenAPI."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from cohits.ingest.timestamps import parse_time
+from cohits.ingest.views import NO_READER
+from cohits.results import Basis, Recommendation
+from cohits.scoring.registry import METHODS
+from cohits.tasks.question import MAX_IDS, MAX_K, Filters, Question, as_id
+from cohits.times import duration, to_datetime
+
+MAX_VIEWS = 10_000  # in one post, which is one transaction
+MAX_ARTICLES = 1_000
+
+
+def _someone(user: str) -> str:
+    if user.strip() in NO_READER:  # ingest leaves such rows out, and a view that is acknowledged must be kept
+        raise ValueError("it names no reader")
+    return user
+
+
+def _method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"choose from {', '.join(METHODS)}")
+    return name
+
+
+Id = Annotated[str, BeforeValidator(as_id)]
+Ids = Annotated[tuple[Id, ...], Field(max_length=MAX_IDS)]
+Time = Annotated[str | int | float | None, Field(description="ISO 8601 or Unix seconds; UTC unless it names a zone")]
+MethodName = Annotated[str, Field(json_schema_extra={"enum": [*METHODS]}), AfterValidator(_method)]
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a misspelt filter must not pass for no filter
+
+
+class ListOptions(_Request):
+    k: int = Field(10, ge=1, le=MAX_K, description="The length of the list")
+    explain: bool = Field(False, description="Say why each article is on the list")
+    category: Ids = Field((), description="Only these categories")
+    max_age: str | None = Field(None, description="Only articles published within, say, 48h or 7d")
+    exclude: Ids = Field((), description="Articles to leave out")
+    method: MethodName | None = Field(None, description="Another method than the served one, for comparing")
+
+    def question_for(self, user: str | None, read: tuple[str, ...]) -> Question:
+        age = None if self.max_age is None else duration(self.max_age)
+        return Question(user, read, self.k, Filters(self.category, age, self.exclude), self.explain)
+
+
+class Ask(ListOptions):
+    user: Id | None = Field(None, description="A reader's id")
+    read: Ids = Field((), description="Ids or URLs of articles just read, oldest first")
+
+    def question(self) -> Question:
+        return self.question_for(self.user, self.read)
+
+
+class AskSimilar(ListOptions):
+    article: Id = Field(description="An article's id or URL")
+
+
+class View(_Request):
+    """A view names its article by `article_id` or by `url`. Without a time, it is stamped on arrival."""
+
+    user_id: Annotated[Id, AfterValidator(_someone)]
+    article_id: Id | None = None
+    url: str | None = None
+    time: Time = None
+
+    def row(self, arrival: int) -> dict[str, Any]:
+        # Read here, since in a batch another client's date could settle what 01/02/2024 means.
+        moment = arrival if self.time in (None, "") else parse_time(self.time)
+        return {"user_id": self.user_id, "article_id": self.article_id, "url": self.url, "time": to_datetime(moment)}
+
+
+class Article(_Request):
+    """It needs `article_id` or `url`. A field that is left out keeps its stored value, and null clears it."""
+
+    article_id: Id | None = None
+    title: str | None = None
+    lead: str | None = None
+    text: str | None = None
+    url: str | None = None
+    category: str | list[str] | None = None
+    subcategory: str | None = None
+    topic: str | None = None
+    published: Time = None
+    edited: Time = None
+    withdrawn: bool = False
+
+
+class Hide(_Request):
+    articles: Ids = Field(min_length=1)
+    undo: bool = False
+
+
+class Forget(_Request):
+    users: Ids = Field(min_length=1)
+
+
+@dataclass
+class Answer:
+    items: list[Recommendation]
+    basis: Basis
+    unknown: list[str]
+
+
+@dataclass
+class Headline:
+    article_id: str
+    title: str
+    categories: list[str]
+    published: datetime | None
+
+
+@dataclass
+class Problem:
+    detail: str

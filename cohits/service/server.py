@@ -1,0 +1,66 @@
+"""Listening: on loopback, or anywhere else with an API key."""
+
+import ipaddress
+import logging
+import re
+import socket
+from contextlib import closing
+
+import uvicorn
+
+from cohits.errors import CohitsError, InputError
+from cohits.service.app import create_app
+from cohits.service.engine import Engine
+from cohits.site import Site
+
+log = logging.getLogger("cohits")
+_SHORTEST_KEY = 16
+_MAKE_A_KEY = "such as the output of 'openssl rand -hex 32'"
+
+
+def bind(host: str, port: int, key: str | None) -> socket.socket:
+    """Claims the address, so that a mistake shows before the model is fitted. It accepts no connection yet."""
+    if key and not re.fullmatch(f"[!-~]{{{_SHORTEST_KEY},}}", key):
+        raise InputError(f"COHITS_API_KEY needs {_SHORTEST_KEY} or more ASCII characters and no space, {_MAKE_A_KEY}")
+    if not 0 <= port <= 65_535:
+        raise InputError(f"a port is from 0 to 65535, not {port}")
+    try:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise InputError(f"{host!r} is not an address to listen on") from None
+    family, kind, protocol, _, address = min(found, key=lambda one: one[0] != socket.AF_INET)
+    if not key and not ipaddress.ip_address(address[0]).is_loopback:
+        raise InputError(
+            f"other machines could reach {host}, so it needs an API key: set COHITS_API_KEY, {_MAKE_A_KEY}"
+        )
+    listener = socket.socket(family, kind, protocol)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+    except OSError as error:
+        listener.close()
+        raise CohitsError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
+    return listener
+
+
+def serve(site: Site, method: str, listener: socket.socket, key: str | None) -> None:
+    """Returns after SIGTERM or Ctrl-C, once the requests under way are answered."""
+    with closing(Engine(site, method)) as engine:
+        if not len(engine.model.recommender().graph.catalogue):
+            log.warning("%s is empty: post articles and views, or load them with 'cohits ingest'", site.store.name)
+        config = uvicorn.Config(
+            create_app(engine, key),
+            access_log=False,  # URLs hold readers' ids
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=8,
+        )
+        listener.listen()
+        host, port = listener.getsockname()[:2]
+        log.info(
+            "Serving %s with %s at http://%s:%d/", site.store.name, method, f"[{host}]" if ":" in host else host, port
+        )
+        uvicorn.Server(config).run([listener])
