@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -17,7 +18,7 @@ _SHOWN = 5
 
 def quoted(value: object) -> str:
     """A user's value in a message: short, and with control characters spelled out."""
-    text = str(value)
+    text = re.sub(r"^\0(?=[\[{])", "", str(value))  # the mark of a list or an object is ours
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 

@@ -27,11 +27,11 @@ class Table:
 
 
 def column_names(header: Iterable[object]) -> list[str]:
-    """Distinct names. Repeats differ only in trailing spaces, so that they still fit a field equally."""
-    seen: dict[str, int] = {}
-    names = []
+    """Distinct names. A name's first repeat gets a trailing space, so that both still fit a field equally."""
+    names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = str(cell).replace("\0", "").encode(errors="replace").decode().strip() or f"({position})"
-        seen[name] = seen.get(name, -1) + 1
-        names.append(name + " " * seen[name])
-    return names
+        if name in names:
+            name += " " if name + " " not in names else f" ({position}) "
+        names[name] = None
+    return list(names)

@@ -92,6 +92,11 @@ def test_rss(tmp_path):
     assert (list(read.public), read.left_out) == (["7", "/b", "/c"], {"scheduled posts": 1})
 
 
+def test_a_slightly_broken_feed_loads(tmp_path):
+    feed = rss("<guid>a</guid><title>Tea & cake&#55357;&#xde00;</title>")
+    assert Read(write(tmp_path / "feed", feed)).articles[0].title == "Tea & cake"
+
+
 def test_atom(tmp_path):
     feed = """<feed xmlns="http://www.w3.org/2005/Atom" xmlns:app="http://www.w3.org/2007/app">
 <entry><id>tag:a,1</id><title>&lt;script&gt; tags</title><updated>2024-01-02T00:00:00Z</updated>

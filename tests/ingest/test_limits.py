@@ -5,7 +5,7 @@ import pytest
 
 from cohits.ingest import limits
 from tests.ingest.reading import Read, refusal, write
-from tests.ingest.test_article_sources import export, post
+from tests.ingest.test_article_sources import export, post, rss
 
 LONG = 3_000_000
 
@@ -21,6 +21,7 @@ LONG = 3_000_000
         lambda: "[" + '{"a":' * 50_000,
         lambda: "[" * 50_000,
         lambda: export(post(1, "<x>" * 101 + "</x>" * 101)),
+        lambda: rss("<x>" * 101),
         lambda: "id" + "," * limits.COLUMNS + "\n",
     ],
 )

@@ -5,7 +5,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+from xml.parsers import expat
 from xml.sax import SAXException
 
 import feedparser
@@ -20,6 +22,7 @@ from cohits.ingest.readers.wordpress import made_id
 from cohits.ingest.table import Table
 from cohits.ingest.urls import is_url, post_id, url_key
 
+_REFERENCE = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{4,99})|(\d{5,99}));?")
 _PROTECTED = re.compile(
     r"action=postpass|There is no excerpt because this is a protected post|保護されているため抜粋文は"
 )
@@ -39,11 +42,11 @@ def _parse(file: File) -> Any:
         raise InputError(f"{file.name}: it is larger than the limit of {limits.FEED_BYTES:,} bytes for a feed")
     if b"<!ENTITY" in content.replace(b"\0", b""):
         raise InputError(f"{file.name}: it defines XML entities, which are not read")
+    _check_nesting(content, file)
     headers = {"content-type": f"application/xml; charset={file.given_encoding}"} if file.given_encoding else None
     # A stream, since feedparser would take anything else for an address or a path.
-    feed = feedparser.parse(
-        io.BytesIO(content.lstrip()), response_headers=headers, sanitize_html=False, resolve_relative_uris=False
-    )
+    stream = io.BytesIO(_REFERENCE.sub(_unless_broken, content.lstrip()))
+    feed = feedparser.parse(stream, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     if not feed.get("version"):
         raise InputError(f"{file.name}: it is XML or HTML, but not RSS, Atom or a WordPress export")
     # Feeds are often a little malformed, and still readable. One that was cut short is not.
@@ -51,6 +54,26 @@ def _parse(file: File) -> Any:
     if isinstance(feed.get("bozo_exception"), SAXException) and not closed:
         raise InputError(f"{file.name}: the feed is not closed: is the file complete?")
     return feed
+
+
+def _check_nesting(content: bytes, file: File) -> None:
+    depth = 0
+
+    def step(change: int) -> None:
+        nonlocal depth
+        if (depth := depth + change) > limits.NESTING:
+            raise InputError(f"{file.name}: it is nested deeper than the limit of {limits.NESTING} levels")
+
+    parser = expat.ParserCreate("iso-8859-1")  # any bytes pass, and the tags are still found
+    parser.StartElementHandler, parser.EndElementHandler = lambda *_: step(1), lambda _: step(-1)
+    with suppress(expat.ExpatError):
+        parser.Parse(content.lstrip(), True)
+
+
+def _unless_broken(reference: re.Match[bytes]) -> bytes:
+    """Some feeds write an emoji as two surrogates, on which feedparser would crash."""
+    code = int(reference[1], 16) if reference[1] else int(reference[2])
+    return b"" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
 
 
 def _records(entries: list[dict[str, Any]], left_out: Counter[str]) -> Iterator[dict[str, Any]]:

@@ -73,7 +73,8 @@ class _Window:
         self._stream, self.text, self.position = stream, stream.read(_BLOCK), 0
 
     def extend(self) -> bool:
-        more = self._stream.read(_BLOCK)
+        held = len(self.text) - self.position  # doubled, since a long record is decoded anew each time
+        more = self._stream.read(max(_BLOCK, min(held, limits.LINE_CHARACTERS - held)))
         self.text, self.position = self.text[self.position :] + more, 0
         return bool(more)
 
