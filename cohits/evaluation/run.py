@@ -16,8 +16,11 @@ from cohits.evaluation.results import Evaluation, Table
 from cohits.evaluation.splits import Split
 from cohits.evaluation.tuning import Grid, search
 from cohits.graph.model import Graph
+from cohits.progress import log
 from cohits.scoring.checks import check_count
 from cohits.scoring.method import Method
+
+_MOST_READERS_FOR_COHITS = 100_000  # each of its lists needs a distance to every reader
 
 
 def evaluate(
@@ -56,7 +59,8 @@ def evaluate(
         raise InputError(f"part must be 'test' or 'development', not {part!r}")
     settings = settings or {}
     as_in_paper = plan.name == "paper"
-    chosen = contenders(plan.methods if methods is None else methods, settings, tune=tune, as_in_paper=as_in_paper)
+    methods = _usual(plan, graph) if methods is None else methods
+    chosen = contenders(methods, settings, tune=tune, as_in_paper=as_in_paper)
 
     splits = plan.splits(graph, np.random.default_rng(seed))
     tables = [_table(split, chosen, metric or plan.metric, part, seed) for split in splits]
@@ -69,6 +73,13 @@ def evaluate(
     }
     rerun = partial(evaluate, graph, methods=chosen, settings=settings, seed=seed, full=full, tune=tune, part=part)
     return Evaluation(graph, plan, part, seed, tables, tuned, rerun=rerun)
+
+
+def _usual(plan: protocols.Protocol, graph: Graph) -> tuple[str, ...]:
+    if plan.name == "paper" or graph.shape[0] <= _MOST_READERS_FOR_COHITS:
+        return plan.methods
+    log.info("Leaving out cohits, which is slow with so many readers; name it as a method to compare it")
+    return tuple(name for name in plan.methods if name != "cohits")
 
 
 def _table(split: Split, chosen: dict[str, Method | Grid], metric: str, part: str, seed: int) -> Table:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cohits.errors import InputError
-from cohits.evaluation import Grid, evaluate, measuring
+from cohits.evaluation import Grid, evaluate, measuring, run
 from cohits.scoring import registry
 from tests.evaluation.simulated import SMALL, Spy, graph_of, log
 
@@ -54,6 +54,12 @@ def test_the_same_seed_gives_the_same_figures_and_the_graph_is_untouched(protoco
 def test_the_default_protocol_follows_the_log():
     assert evaluate(log(), methods="popular").protocol.name == "replay"
     assert evaluate(log(timed=False), methods="popular").protocol.name == "cold"
+
+
+def test_a_large_log_compares_cohits_only_on_request(monkeypatch):
+    monkeypatch.setattr(run, "_MOST_READERS_FOR_COHITS", 100)
+    assert set(evaluate(log(), protocol="new-articles").tables[0].measured) == {"blend", "content", "popular"}
+    assert evaluate(log(), protocol="new-articles", methods="cohits", tune=False).rows[0].method == "cohits"
 
 
 def test_the_verdict_tells_a_real_lead_from_none():

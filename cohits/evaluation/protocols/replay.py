@@ -56,7 +56,7 @@ class Replay(Protocol):
         late = log.times >= start
         tuning = wanted & ~late & (log.times >= tuning_start)
         # On a large log each rebuild costs more, and is followed by more views.
-        usual = min(max(6_000_000 // len(graph.articles), 10), 30)
+        usual = min(max(8_000_000 // len(graph.articles), 6), 30)
         rebuilds = usual if self.rebuilds == "auto" else self.rebuilds
         tuning_rebuilds = usual // 3 if self.tuning_rebuilds == "auto" else self.tuning_rebuilds
         test = self._part(log, wanted & late, start, rebuilds, self.views, random)
