@@ -40,7 +40,7 @@ def routes(engine: Engine) -> APIRouter:
         found = {q, *(one for one in readers[start : start + limit] if one.startswith(q))}
         # The store has the last word: the model may lack a new reader, or still hold a forgotten one.
         edges = store.read.edges(list(found))
-        return sorted(user for user, length in zip(edges.users, edges.lengths, strict=True) if length)[:limit]
+        return sorted({user for user, length in zip(edges.users, edges.lengths, strict=True) if length})[:limit]
 
     @router.get("/history")
     def history(user: Annotated[Id, Query()], limit: Limit = 30) -> list[Headline]:

@@ -47,10 +47,10 @@ class Engine:
 
     def _answer(self, method: str, asked: list[Question]) -> list[tuple[Recommendations, bool]]:
         """Each answer, and whether its history holds an article that is newer than the model."""
-        recommender, reads = self.model.recommender(method), self.site.store.read
-        marker = reads.marker()
-        questions = recommender.by_id(asked)
-        histories, unknown = recommender.histories(questions)
+        current, reads = self.model.histories(method), self.site.store.read
+        recommender, marker = current.recommender, reads.marker()
+        questions = list(recommender.by_id(asked))
+        histories, unknown = current.of(questions, marker)
         behind = [False] * len(questions)
         # Only a catalogued article is worth a new fit. Anyone can make up an id, and even post a view of it.
         keys = reads.keys(list(unknown), []) if unknown and marker.stamp != recommender.snapshot.stamp else []

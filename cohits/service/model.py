@@ -9,6 +9,7 @@ from cohits.graph.histories import Histories
 from cohits.graph.stores.interface import Marker
 from cohits.scoring.blend.jit import compile_all
 from cohits.service.errors import log_failure
+from cohits.service.histories import CurrentHistories
 from cohits.site import Site
 from cohits.tasks.lists import configured
 from cohits.tasks.question import Question
@@ -34,12 +35,16 @@ class Model:
         self._thread.start()
 
     def recommender(self, method: str | None = None) -> Recommender:
+        return self.histories(method).recommender
+
+    def histories(self, method: str | None = None) -> CurrentHistories:
         """Any method but the served one is fitted on demand, to the same snapshot, and so can be slow to give."""
         marker, fitted = self._state
         name = method or self.method
         if name not in fitted:
-            fitted[name] = Recommender(
-                self.site.store, fitted[self.method].snapshot, configured(name, marker), whole=False
+            snapshot = fitted[self.method].recommender.snapshot
+            fitted[name] = CurrentHistories(
+                Recommender(self.site.store, snapshot, configured(name, marker), whole=False)
             )
         return fitted[name]
 
@@ -82,7 +87,7 @@ class Model:
         try:
             recommender = self.site.recommender(self.method, whole=True, marker=marker)
             _warm_up(recommender, marker)
-            self._state = marker, {self.method: recommender}
+            self._state = marker, {self.method: CurrentHistories(recommender)}
             self.level_at = started
         finally:  # a fit that fails earns its rest too
             self._fitted_at = time.monotonic()

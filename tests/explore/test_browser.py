@@ -1,0 +1,124 @@
+"""Every shipped query, on a real Neo4j."""
+
+import csv
+from collections import Counter
+from datetime import datetime, timedelta
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import cohits
+from cohits.cli import main
+from cohits.cli.demo import SAMPLE
+from cohits.explore import browser
+
+ODD = "it's \\u0027 :User $article\n//;"
+
+
+@pytest.fixture(params=["", "News"])
+def loaded(request, neo4j, monkeypatch):
+    """The sample with its lists, with and without a label prefix."""
+    monkeypatch.setenv("COHITS_STORE", neo4j.uri)
+    monkeypatch.setenv("COHITS_LABEL_PREFIX", request.param)
+    with cohits.open() as site:
+        site.ingest(SAMPLE / "articles.csv", SAMPLE / "views.csv")
+        site.refresh(method="content")
+        yield site
+
+
+@pytest.fixture
+def run(neo4j, capsys):
+    """Runs the query that a command prints, after checking that its plan scans neither all nodes nor all edges."""
+
+    def operators(plan):
+        return " ".join([plan["operatorType"], *map(operators, plan.get("children", []))])
+
+    def printed(*arguments):
+        capsys.readouterr()
+        assert main(arguments) == 0
+        query = capsys.readouterr().out
+        with neo4j.driver() as driver:
+            plan = operators(driver.execute_query(f"EXPLAIN {query}").summary.plan)
+            assert "AllNodesScan" not in plan and "AllRelationshipsScan" not in plan
+            assert "Scan" not in plan or arguments[1] in ("trending", "unlisted")
+            return driver.execute_query(query).records
+
+    return printed
+
+
+def ids(path):
+    return [node["id"] for node in path.nodes]
+
+
+def test_each_query_shows_what_it_says(loaded, run):
+    assert browser.names() == ["expansion", "list", "neighbours", "paths", "reader", "trending", "unlisted"]
+    user, reads = ("--user", "reader-17"), loaded.store.read
+    history, stored = set(reads.articles_of(["reader-17"])), loaded.stored("reader-17")
+
+    [row] = run("queries", "reader", *user)
+    assert ({ids(one)[1] for one in row["history"]}, [ids(one)[1] for one in row["list"]]) == (history, stored)
+    assert [row["article_id"] for row in run("queries", "list", *user)] == stored
+
+    [row] = run("queries", "paths", *user, "--article", stored[0])
+    assert row["through_readers"] and row["through_text"]
+    for first, read, *_, last in map(ids, row["through_readers"] + row["through_text"]):
+        assert (first, last) == ("reader-17", stored[0]) and read in history
+
+    seeds, readers, articles = run("queries", "expansion", *user)
+    assert set(seeds["added"]) == history
+    assert len(readers["added"]) == 8 and set(readers["added"]) < set(reads.readers_of(list(history)))
+    assert articles["views"] and set(articles["added"]) <= set(reads.articles_of(readers["added"])) - history
+
+    assert run("queries", "neighbours", "--article", "a1")[0]["article_id"] == "a7"
+
+    with (SAMPLE / "views.csv").open() as file:
+        views = [
+            (one["user_id"], one["article_id"], datetime.fromisoformat(one["time"])) for one in csv.DictReader(file)
+        ]
+    since = max(time for *_, time in views) - timedelta(hours=24)
+    recent = Counter(article for _, article in {(reader, article) for reader, article, time in views if time >= since})
+    loaded.hide(hidden := recent.most_common(1)[0][0])
+    del recent[hidden]
+    expected = sorted(recent.items(), key=lambda pair: (-pair[1], pair[0]))[:20]
+    assert [(row["article_id"], row["readers"]) for row in run("queries", "trending")] == expected
+
+    assert run("queries", "unlisted") == []
+    loaded.ingest(views=[{"user_id": ODD, "article_id": "a1"}])
+    assert [row.values() for row in run("queries", "unlisted")] == [[ODD, 1, None]]
+    assert [row["reader"]["id"] for row in run("queries", "paths", "--user", ODD, "--article", "a7")] == [ODD]
+
+
+def test_recommend_prints_the_query_of_its_subgraph(loaded, run):
+    loaded.ingest([{"article_id": ODD, "title": "Moon"}], [{"user_id": ODD, "article_id": one} for one in (ODD, "a1")])
+    [row] = run("recommend", ODD, "--cypher")
+    part = loaded.subgraph(ODD).readable()
+    assert {node["id"] for node in row["articles"]} == {article.id for article in part.articles}
+    edges = {(reader.id, article) for reader in part.readers for article in reader.articles}
+    assert {tuple(ids(path)) for path in row["views"]} == edges | {(ODD, ODD), (ODD, "a1")}
+
+
+def test_trending_in_a_log_without_times(neo4j, run):
+    with cohits.open(neo4j.uri) as site:
+        site.ingest(views=[{"user_id": user, "article_id": article} for user, article in ("ax", "bx", "by")])
+    assert [(row["article_id"], row["readers"]) for row in run("queries", "trending")] == [("x", 2), ("y", 1)]
+
+
+def test_any_text_stays_text(running_neo4j):
+    pieces = st.sampled_from(["\\", "'", "u0027", "u005C", "\\u", "\n", "\U000e0001", "`", '"']) | st.text(max_size=3)
+
+    @given(st.lists(st.lists(pieces, max_size=6).map("".join), max_size=20))
+    @example([ODD, "\\u005C'", "\\\\u0027", "\\\n"])
+    @settings(max_examples=30)
+    def check(values):
+        assert running_neo4j.query(f"RETURN {browser.literal(values)}") == [[values]]
+
+    check()
+
+
+def test_files_to_import(tmp_path, capsys):
+    assert main(["queries", "--output", str(tmp_path / "out"), "--label-prefix", "News"]) == 0
+    assert len(list((tmp_path / "out").glob("*.cypher"))) == len(browser.names())
+    assert "(u:NewsCohitsUser {id: $user})" in (tmp_path / "out/reader.cypher").read_text()
+    assert "node.NewsArticle {" in (tmp_path / "out/cohits.grass").read_text()
+    assert main(["queries", "--style", "--label-prefix", "a b"]) == 2

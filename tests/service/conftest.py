@@ -1,0 +1,69 @@
+import os
+import re
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, closing
+
+import httpx
+import pytest
+import uvicorn
+
+import cohits
+from cohits.service import model
+from cohits.service.app import create_app
+from cohits.service.engine import Engine
+from cohits.service.server import bind
+from tests.service.helpers import load_sample, wait_until
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    """The sample in the embedded store, for what does not depend on the kind of store."""
+    with cohits.open(tmp_path / "cohits.db") as site:
+        yield load_sample(site)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts the service on a loopback port, in a thread of this process, and gives a client with `.engine`."""
+    monkeypatch.setattr(model, "_POLL_SECONDS", 0.1)
+    with ExitStack() as stack:
+
+        def start(site, key=None, method="blend"):
+            engine = stack.enter_context(closing(Engine(site, method)))
+            listener = stack.enter_context(bind("127.0.0.1", 0, key))
+            listener.listen()
+            server = uvicorn.Server(uvicorn.Config(create_app(engine, key), log_config=None, lifespan="off", ws="none"))
+            thread = threading.Thread(target=server.run, args=([listener],))
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            client = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
+            client.engine, client.url = engine, url
+            return client
+
+        yield start
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    """Starts `cohits serve` as a process of its own, and gives a client with `.process` and `.log`."""
+    with ExitStack() as stack:
+
+        def start(address, **environment):
+            log = tmp_path / "serve.log"
+            command = [sys.executable, "-m", "cohits", "serve", "--store", address, "--port", "0"]
+            with log.open("w") as file:
+                process = subprocess.Popen(command, stdout=file, stderr=file, env=os.environ | environment)
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            wait_until(lambda: "Serving" in log.read_text() or process.poll() is not None, seconds=180)
+            assert process.poll() is None, log.read_text()
+            url = re.search(r"http://[\d.:]+", log.read_text())[0]
+            client = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
+            client.process, client.log, client.url = process, log, url
+            return client
+
+        yield start
