@@ -14,7 +14,6 @@ from cohits.scoring.blend import Blend, features
 from cohits.scoring.blend.ranker import Ranker, fit
 from cohits.scoring.method import Method
 from cohits.times import DAY, now
-from knobs import K
 
 FEWEST_EDGES = 2_000  # below this, noise would outweigh what there is to learn
 _FEWEST_CASES = 300
@@ -50,14 +49,12 @@ def calibrate(blend: Any, graph: Graph, seed: int = 0) -> tuple[dict[str, Any] |
         return blend.weights, record
     readers, found, filled, hits, worth = map(np.concatenate, zip(*parts, strict=True))
     del parts
-    held_out = (random.random(graph.shape[0]) < K.get("held",0.15))[readers]
-    targets = hits * (worth / hits.sum(axis=1) ** K.get("tw",0.5))[:, None]
+    held_out = (random.random(graph.shape[0]) < 0.15)[readers]
+    targets = hits * (worth / hits.sum(axis=1) ** 0.35)[:, None]
     fitted = fit(found[~held_out], filled[~held_out], targets[~held_out], random)
     for name, ranker in (("old", Ranker.of(blend.weights, timed=graph.timed)), ("new", fitted)):
         record[name] = _ndcg(ranker, found[held_out], filled[held_out], hits[held_out], worth[held_out])
-    record["cases"]=len(readers)
     record["adopted"] = bool(held_out.any() and record["new"] >= record["old"])
-    if K.get("v"): print({k:v for k,v in record.items() if k in ("old","new","cases")})
     return (fitted.saved(timed=graph.timed) if record["adopted"] else blend.weights), record
 
 

@@ -11,9 +11,8 @@ from cohits.graph.activity import ROBOT
 from cohits.graph.arrays import Ints, Mask, owners, take_rows
 from cohits.graph.model import Graph
 from cohits.times import HOUR, NO_TIME
-from knobs import K
 
-_CASES = K.get("cases",16_000)
+_CASES = 16_000
 _EDGES = 12_000_000  # in all the graphs that are built
 
 
@@ -35,9 +34,9 @@ def exercises(graph: Graph, random: np.random.Generator) -> Iterator[Exercise]:
 
 def _past_hours(log: Timeline, asked: Ints, random: np.random.Generator) -> Iterator[Exercise]:
     graph, times = log.graph, log.times[asked]
-    rounds = int(np.clip(_EDGES // len(graph.articles), 6, K.get("rounds",100)))
+    rounds = int(np.clip(_EDGES // len(graph.articles), 6, 100))
     # Evenly spaced among the later views, so that busy hours count as much as they matter.
-    starts = np.unique(np.linspace(len(asked) * K.get("from",0.15), len(asked), rounds, endpoint=False).astype(int))
+    starts = np.unique(np.linspace(len(asked) * 0.15, len(asked), rounds, endpoint=False).astype(int))
     for number, (start, limit) in enumerate(zip(starts, [*starts[1:], len(asked)], strict=True)):
         moment = int(times[start])
         end = min(limit, max(np.searchsorted(times, moment + HOUR), start + 30))
@@ -54,22 +53,24 @@ def _past_hours(log: Timeline, asked: Ints, random: np.random.Generator) -> Iter
 def _hidden_readers(graph: Graph, random: np.random.Generator) -> Iterator[Exercise]:
     degrees = graph.activity.reader_degrees
     eligible = random.permutation(np.flatnonzero((degrees >= 2) & _human(graph)))
-    rounds = int(np.clip(_EDGES // (len(graph.articles) + 100 * graph.shape[1]), 3, K.get("folds",8)))
+    rounds = int(np.clip(_EDGES // (len(graph.articles) + 100 * graph.shape[1]), 3, 8))
     allowed = graph.catalogue.listed & (graph.activity.article_degrees > 0)
-    for number, fold in enumerate(np.array_split(eligible, max(rounds, K.get("minfolds",5)))[:rounds]):
+    turns = random.integers(max(rounds, 8), size=len(allowed))
+    for number, fold in enumerate(np.array_split(eligible, max(rounds, 5))[:rounds]):
         hidden = sample(fold, _CASES // rounds, random)
         if not len(hidden):
             continue
-        new = _some_articles(graph, random) if number % K.get("newevery",3) == 1 else np.zeros(len(allowed), bool)
+        new = turns == number
         rest = graph.keep(~np.isin(graph.rows, hidden, kind="table") & ~new[graph.articles])
-        questions = []
-        for _ in range(int(np.clip(_CASES // rounds // len(hidden), 1, K.get("rep",6)))):
-            known, unknown = _cut(graph, hidden, random)
-            questions.append((Cases.of(graph, known, unknown), allowed, 1.0))
-            if new.any():
-                edges = np.sort(np.concatenate([known, unknown]))
-                fresh = new[graph.articles[edges]]
-                questions.append((Cases.of(graph, edges[~fresh], edges[fresh]), allowed & new, K.get("neww",0.5)))
+        old = graph.keep(~new[graph.articles])
+        cuts = int(np.clip(_CASES // rounds // len(hidden), 1, 4))
+        source = graph if number % 4 == 3 else old
+        some = hidden[np.diff(source.indptr)[hidden] >= 2]
+        questions = [(Cases.of(source, *_cut(source, some, random)), allowed & (~new | (source is graph)), 1.0) for _ in range(cuts)]
+        fresh = new[graph.articles]
+        readers = sample(np.intersect1d(graph.rows[fresh], old.rows), _CASES // rounds // 2, random)
+        edges = take_rows(graph.indptr, readers)[1]
+        questions.append((Cases.of(graph, edges[~fresh[edges]], edges[fresh[edges]]), allowed & new, 0.5))
         yield Exercise(rest, questions)
 
 
@@ -77,16 +78,17 @@ def _cut(graph: Graph, readers: Ints, random: np.random.Generator) -> tuple[Ints
     """Split each reader's edges at random: most readers to a few articles, and some to nearly all."""
     indptr, edges = take_rows(graph.indptr, readers)
     owner, sizes = owners(indptr), np.diff(indptr)
-    edges = edges[np.lexsort((random.random(len(edges)), owner))]
+    dated = (random.random(len(readers)) < 0.25)[owner]
+    edges = edges[np.lexsort((random.random(len(edges)), graph.catalogue.published[graph.articles[edges]] * dated, owner))]
     few = random.choice([1, 2, 2, 3, 5], len(readers))
-    shown = np.where(random.random(len(readers)) < K.get("few",0.6), few, sizes * 0.8).astype(int).clip(1, sizes - 1)
+    shown = np.where(random.random(len(readers)) < 0.8, few, sizes * 0.8).astype(int).clip(1, sizes - 1)
     known = np.arange(len(edges)) - indptr[owner] < shown[owner]
     return edges[known], edges[~known]
 
 
 def _some_articles(graph: Graph, random: np.random.Generator) -> Mask:
     """Articles to strip of their views, so that the ranker learns what to make of a new one."""
-    return random.random(graph.shape[1]) < K.get("newshare",0.15)
+    return random.random(graph.shape[1]) < 0.15
 
 
 def _human(graph: Graph) -> Mask:

@@ -16,7 +16,7 @@ from cohits.graph.writing.articles import analyse_new_text, put_articles
 from cohits.graph.writing.edit import CHANGES_KEPT, edit
 from cohits.graph.writing.report import IngestReport
 from cohits.graph.writing.views import put_views
-from cohits.ingest.inputs import kind_of, read_inputs
+from cohits.ingest.inputs import Inputs, kind_of, read_inputs
 from cohits.ingest.options import Options
 from cohits.ingest.records import Article, Views
 from cohits.progress import track
@@ -34,7 +34,7 @@ def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> 
         report = IngestReport(left_out=Counter(inputs.left_out), notes=list(inputs.notes))
         if store is None or options.dry_run:
             return replace(report, articles_added=inputs.article_count, views_added=inputs.view_count, dry_run=True)
-        report.add(load_articles(store, inputs.article_batches(), inputs.article_count))
+        report.add(load_articles(store, _repeats_together(inputs), inputs.article_count))
         report.add(load_views(store, inputs.view_batches(), inputs.pair_count))
         return report
 
@@ -44,6 +44,17 @@ def load_articles(store: Store, batches: Iterable[list[Article]], count: int) ->
     for batch in track(batches, "Loading articles", total=count, size=len):
         report.add(edit(store, put_articles, batch, analyse_new_text(store.read, batch)))
     return report
+
+
+def _repeats_together(inputs: Inputs) -> Iterator[list[Article]]:
+    """Rows wait for the last row with their id, so that a second load does not pass through the earlier versions."""
+    last = {article.id: number for number, batch in enumerate(inputs.article_batches()) for article in batch}
+    waiting: dict[int, list[Article]] = {}
+    for number, batch in enumerate(inputs.article_batches()):
+        for article in batch:
+            waiting.setdefault(last[article.id], []).append(article)
+        if number in waiting:
+            yield waiting.pop(number)
 
 
 def load_views(store: Store, batches: Iterable[Views], pairs: int) -> IngestReport:
@@ -67,7 +78,7 @@ def ingest_new_files(store: Store, folder: Path, options: Options) -> list[Input
         stat = path.stat()
         fingerprint = hashlib.sha256(repr((name.parts, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()[:20]
         try:
-            if fingerprint not in seen and (kind := kind_of(path)):
+            if fingerprint not in seen and (kind := kind_of(path, options)):
                 articles, views = (path, None) if kind == "articles" else (None, path)
                 log.info("%s", ingest(store, articles, views, options))
             taken.add(fingerprint)

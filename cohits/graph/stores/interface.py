@@ -146,7 +146,7 @@ class Transaction(Reads, Protocol):
         """With their views."""
 
     def put_samples(self, samples: dict[str, str]) -> int:
-        """Returns how many readers were new or had another sample group."""
+        """Returns how many readers were new."""
 
     def put_views(self, new: Views, changed: Views) -> int:
         """Returns how many readers were new. The articles exist."""

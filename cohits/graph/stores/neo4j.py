@@ -28,6 +28,8 @@ class Neo4jStore:
         # The driver's own refusal would repeat the password.
         if "@" in uri or re.search("pass|pwd", uri.partition("?")[2], re.IGNORECASE):
             raise StoreError("a store's URI must hold no user or password: set NEO4J_USERNAME and NEO4J_PASSWORD")
+        if not re.match(r"(neo4j|bolt)(\+s|\+ssc)?://", uri):
+            raise StoreError(f"{uri} is not a Neo4j address such as neo4j://localhost")
         self.name = uri
         self.database = database
         self.prefix = prefix

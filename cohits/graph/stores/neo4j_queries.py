@@ -123,8 +123,9 @@ class Neo4jQueries:
         self.value("delete_articles", ids=ids)
 
     def put_samples(self, samples: dict[str, str]) -> int:
-        rows = [{"id": user, "draw": draw(user), "sample": sample} for user, sample in samples.items()]
-        return self.value("put_samples", samples=rows)
+        created = self.value("create_readers", readers=[(user, draw(user)) for user in samples])
+        self.value("put_samples", samples=list(samples.items()))
+        return created
 
     def put_views(self, new: Views, changed: Views) -> int:
         if changed:

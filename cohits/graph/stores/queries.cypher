@@ -158,12 +158,9 @@ RETURN collect([u.id, articles, times, untimed])
 
 // name: put_samples
 UNWIND $samples AS row
-MERGE (u:CohitsUser {id: row.id})
-ON CREATE SET u:User, u.draw = row.draw
-WITH u, row
-WHERE u.sample IS NULL OR u.sample <> row.sample
-SET u.sample = row.sample
-RETURN count(u)
+MATCH (u:CohitsUser {id: row[0]})
+WHERE u.sample IS NULL OR u.sample <> row[1]
+SET u.sample = row[1]
 
 // name: create_readers
 UNWIND $readers AS reader

@@ -164,11 +164,10 @@ class SqliteQueries:
         self.rows(f"DELETE FROM articles WHERE id IN {_LIST}", ids)
 
     def put_samples(self, samples: dict[str, str]) -> int:
-        return self.db.executemany(
-            """INSERT INTO users VALUES (?, ?)
-                ON CONFLICT (id) DO UPDATE SET sample = excluded.sample WHERE sample IS NOT excluded.sample""",
-            samples.items(),
-        ).rowcount
+        created = self._create_readers(list(samples))
+        rows = ((sample, user, sample) for user, sample in samples.items())
+        self.db.executemany("UPDATE users SET sample = ? WHERE id = ? AND sample IS NOT ?", rows)
+        return created
 
     def put_views(self, new: Views, changed: Views) -> int:
         draws = {user: draw(user) for user in dict.fromkeys(new.users + changed.users)}
@@ -176,7 +175,7 @@ class SqliteQueries:
             many = [_json(times) if len(times) > 2 else None for times in views.times]
             columns = (views.users, views.articles, *derived(views), views.untimed, map(draws.get, views.users), many)
             self.db.executemany("REPLACE INTO browsed VALUES (?, ?, ?, ?, ?, ?, ?, ?)", zip(*columns, strict=True))
-        return self.db.execute(f"INSERT OR IGNORE INTO users (id) {_LIST[1:-1]}", [_json(list(draws))]).rowcount
+        return self._create_readers(list(draws))
 
     def delete_views(self, users: list[str], articles: list[str]) -> None:
         self.db.executemany("DELETE FROM browsed WHERE user = ? AND article = ?", zip(users, articles, strict=True))
@@ -201,6 +200,9 @@ class SqliteQueries:
             sql = f"SELECT * FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(articles) WHERE value IN {_LIST})"
             rows = self.rows(sql, articles)
             put([Ranked(owner, orjson.loads(ids), orjson.loads(scores)).without(gone) for owner, ids, scores in rows])
+
+    def _create_readers(self, users: list[str]) -> int:
+        return self.db.execute(f"INSERT OR IGNORE INTO users (id) {_LIST[1:-1]}", [_json(users)]).rowcount
 
     def _put_ranked(self, table: str, owners: str, lists: list[Ranked]) -> None:
         self.rows(f"DELETE FROM {table} WHERE owner IN {_LIST}", [one.owner for one in lists if not one.articles])

@@ -57,8 +57,8 @@ def _merge(reads: Reads, articles: list[Article], report: IngestReport) -> Merge
     for article in articles:
         old = current.get(article.id) or stored.get(article.id)
         if article.withdrawn and not (old and old.catalogued):
-            report.left_out["not public"] += 1
-        elif old and article.edited_at not in (None, NO_TIME) and (article.edited_at or 0) < old.edited_at:
+            continue  # ingest has counted it, as a draft, a page or the like
+        if old and article.edited_at not in (None, NO_TIME) and (article.edited_at or 0) < old.edited_at:
             report.left_out["older than the stored article"] += 1
         else:
             current[article.id] = _updated(old or StoredArticle(article.id), article)

@@ -38,7 +38,7 @@ class IngestReport:
                 f"{self.readers_added:,} new readers",
             ]
         if self.urls_missed and not self.urls_matched:
-            lines.append("No URL matched an article. Until articles are loaded, each URL stands for one.")
+            lines.append("No URL matched an article. Such URLs are recommended only while the store has no articles.")
         if urls := self.urls_matched + self.urls_missed.total():
             lines.append(f"URLs: {self.urls_matched / urls:.1%} of {urls:,} views matched an article")
             lines += [f"  no article for {url} ({views:,})" for url, views in self.urls_missed.most_common(5)]

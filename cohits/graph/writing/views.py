@@ -45,7 +45,7 @@ def put_views(edit: Edit, views: Views) -> IngestReport:
         edit.put_articles([StoredArticle.uncatalogued(one) for one in sorted(absent)])
     _unite(edit, views, report)
     if views.samples:
-        edit.tx.put_samples(views.samples)
+        report.readers_added += edit.tx.put_samples(views.samples)
     return report
 
 

@@ -5,12 +5,18 @@ import numpy as np
 from cohits.graph.activity import ROBOT
 from cohits.graph.arrays import Floats, Ints, take_rows
 from cohits.graph.model import Graph
-from cohits.scoring.blend import features, links
+from cohits.scoring.blend import features
+from cohits.scoring.blend.edges import sequence
 from cohits.scoring.blend.ranker import Ranker
 from cohits.scoring.method import Reason
 from cohits.scoring.ranking import best
-from cohits.times import DAY
 
+_BEHIND = {
+    "readers": ("solve", "co-reading", "closest readers"),
+    "next": ("read next",),
+    "terms": ("text", "solve from text", "wider text"),
+    "trending": features.TRENDS,
+}
 _WORTH_SAYING = 0.15  # of the weightiest reason
 
 
@@ -26,7 +32,8 @@ def explain(
     if not len(history) or not len(articles):
         return [[reason] if (reason := facts.trending(article)) else [] for article in articles.tolist()]
     scores, gains = ranker.score(found)[0], {}
-    for kind, rows in features.groups().items():
+    for kind, names in _BEHIND.items():
+        rows = [features.NAMES.index(name) for name in names]
         without = found.copy()
         without[0, rows] = np.median(found[0, rows][:, shortlist >= 0], axis=1)[:, None] if kind == "trending" else 0
         gains[kind] = scores - ranker.score(without)[0]
@@ -60,7 +67,7 @@ class _Facts:
     def next(self, article: int) -> Reason | None:
         readers = self._readers_of(article)
         theirs = self.near.take(readers[np.diff(self.near.indptr)[readers] <= ROBOT])
-        before, after = links.sequence(theirs, self.graph.activity.newest - 14 * DAY)
+        before, after = sequence(theirs, self.graph.activity.newest)
         counts = (theirs.articles[before[theirs.articles[after] == article]] == self.history[:, None]).sum(axis=1)
         if not counts.any():
             return None

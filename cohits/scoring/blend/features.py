@@ -1,4 +1,4 @@
-"""What the ranker sees of each article on a shortlist. All is on a log scale, and relative where sites differ in size."""
+"""What the ranker sees of each article on a shortlist: logarithms, relative wherever sites differ in size."""
 
 import numpy as np
 
@@ -6,76 +6,86 @@ from cohits.graph.arrays import Floats, Ints, owners
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.blend import links
-from cohits.times import HOUR, MINUTE, NO_TIME
-from knobs import K
+from cohits.times import DAY, HOUR, MINUTE, NO_TIME
 
-TRAITS = ("readers", "light readers", "unviewed", "trend 10m", "trend 40m", "trend 3h", "trend 24h", "age")
-CONTEXT = (*(f"peak {name}" for name in links.NAMES), "history length", "history popularity", "time away", "staleness")
-NAMES = (*links.NAMES, *TRAITS, *CONTEXT)
-_FAINT = np.float32(K.get("faint",0.02))  # of the shortlist's strongest value: what an absent signal counts as
-_LINKS, _TRAITS = len(links.NAMES), len(TRAITS)
+SIGNALS = (*links.NAMES, "closest readers")
+TRENDS = ("readers", "light readers", "trend 10m", "trend 40m", "trend 3h", "trend 24h", "age", "unviewed")
+TRAITS = (*TRENDS, "subject", "terms", "ordinary")
+DATES = ("published after", "published apart")
+# These are the same for a whole shortlist. They tell the ranker how far to trust the rest.
+CONTEXT = (*(f"peak {name}" for name in SIGNALS), "history length", "history popularity", "time away", "staleness")
+NAMES = (*SIGNALS, *TRAITS, *DATES, *CONTEXT)
 
-
-def traits(graph: Graph) -> Floats:
-    """Articles x TRAITS."""
-    activity, published = graph.activity, graph.catalogue.published
-    counts = np.log1p(np.vstack([activity.strengths, 3 * activity.shares, activity.trends]))
-    counts -= counts.max(axis=1, initial=0, keepdims=True)
-    born = np.where(activity.first_seen != NO_TIME, activity.first_seen, published)
-    born[(activity.article_degrees == 0) & (published == NO_TIME)] = activity.newest
-    age = np.log1p(((activity.newest - born) / HOUR).clip(0, 24 * 365)) * graph.timed
-    columns = [*counts[:2], activity.article_degrees == 0, *counts[2:], age]
-    return np.column_stack(columns).astype(np.float32)
+_FAINT = np.float32(0.04)  # of a shortlist's strongest value: what an absent signal counts as
+_TREND = np.array([0.3, 0, 0.25, 0.5, 0.5, 0.3, -0.05, 0], np.float32)
 
 
-def trend(article_traits: Floats) -> Floats:
-    """The score of each article for a reader with no history. Without times it orders by readers."""
-    return article_traits @ np.array([0.3, 0, 0, 0.25, 0.5, 0.5, 0.3, -0.05], np.float32)
+class Features:
+    def __init__(self, graph: Graph) -> None:
+        activity, published = graph.activity, graph.catalogue.published
+        self.newest = activity.newest
+        unviewed, dated = activity.article_degrees == 0, published != NO_TIME
+        counts = np.log1p(np.vstack([activity.strengths, 3 * activity.shares, activity.trends]))
+        counts -= counts.max(axis=1, initial=0, keepdims=True)
+        born = np.where(unviewed, np.where(dated, published, self.newest), activity.first_seen)
+        age = np.log1p(((self.newest - born) / HOUR).clip(0, 24 * 365)) * graph.timed
+        self.traits = np.column_stack([*counts, age, unviewed, *_text_traits(graph)]).astype(np.float32)
+        # What a reader with no history is shown. Without times, it is the most read.
+        self.trend = self.traits[:, : len(TRENDS)] @ _TREND
+        latest = self.newest if graph.timed else published.max(initial=NO_TIME)
+        self.fresh = unviewed & (~dated | (published > latest - 7 * DAY))
+        self.days = np.where(dated, (published - latest) / DAY, np.nan).astype(np.float32) if dated.any() else None
+
+    def finish(self, found: Floats, columns: Ints, histories: Histories) -> None:
+        """Given histories x NAMES x places, with raw signals and traits filled in, scale those and add the rest."""
+        signals, context = found[:, : len(SIGNALS)], found[:, -len(CONTEXT) :]
+        peaks = np.maximum(signals.max(axis=2, keepdims=True), np.float32(1e-4))
+        signals *= 1 / (_FAINT * peaks)
+        signals += 1
+        np.log(signals, out=signals)
+        context[:, : len(SIGNALS)] = np.log(peaks)
+        if not len(histories.articles):
+            return
+        lengths, last = histories.lengths, histories.times[histories.indptr[1:] - 1]
+        rows, some = owners(histories.indptr), np.maximum(lengths, 1)
+        of_history = np.empty((len(lengths), 4, 1), np.float32)
+        of_history[:, 0, 0] = np.log1p(lengths)
+        of_history[:, 1, 0] = np.bincount(rows, self.traits[histories.articles, 0], len(some)) / some
+        of_history[:, 2, 0] = np.log1p(np.maximum(histories.asked_at - last, 0) / MINUTE) * (last != NO_TIME)
+        stale = np.minimum(np.maximum(histories.asked_at - self.newest, 0), HOUR) * (self.newest != NO_TIME)
+        of_history[:, 3, 0] = np.log1p(stale / (10 * MINUTE))
+        context[:, len(SIGNALS) :] = of_history
+        if self.days is not None:
+            read, days = self.days[histories.articles], self.days[columns]
+            after = days - np.fmax.reduceat(np.append(read, np.float32("nan")), histories.indptr[:-1])[:, None]
+            apart = days - (np.bincount(rows, read, len(some)) / some).astype(np.float32)[:, None]
+            at = NAMES.index(DATES[0])  # fmax turns the NaN of an undated article into 0
+            found[:, at] = np.copysign(np.log1p(np.fmax(np.abs(after), 0)), after)
+            found[:, at + 1] = np.log1p(np.fmax(np.abs(apart), 0))
+
+
+def raw_signal(found: Floats, name: str) -> Floats:
+    """A signal as it was before `finish` scaled it."""
+    return np.expm1(found[:, NAMES.index(name)]) * _FAINT * np.exp(found[:, NAMES.index(f"peak {name}")])
 
 
 def history_weights(histories: Histories) -> Floats:
-    """Entries x signals: how much each article of a history counts. The later it was read, the more."""
-    rows = owners(histories.indptr)
-    back = (histories.indptr[1:][rows] - 1 - np.arange(len(rows))).astype(np.float32)
-    timed = histories.times != NO_TIME
-    hours = (histories.times[histories.indptr[1:][rows] - 1] - histories.times).astype(np.float32) / HOUR
-    recency = np.where(timed, (1 + back) ** -K.get("rb",0.7) * (1 + hours / K.get("rh",3)) ** -K.get("rp",0.2), 1).astype(np.float32)
-    weights = np.repeat(recency[:, None], _LINKS, axis=1)
-    weights[:, links.NAMES.index("read next")] **= K.get("np",3)
+    """Entries x links.NAMES: how much each article of a history counts. The later it was read, the more."""
+    ends = np.repeat(histories.indptr[1:], histories.lengths)
+    back = (ends - np.arange(len(ends))).astype(np.float32)
+    hours = (histories.times[ends - 1] - histories.times).astype(np.float32) / np.float32(HOUR)
+    recency = np.where(histories.times != NO_TIME, back**-0.7 * (1 + hours / 3) ** -0.2, np.float32(1))
+    weights = np.repeat(recency[:, None], len(links.NAMES), axis=1)
+    weights[:, links.NAMES.index("read next")] *= recency * recency
     return weights
 
 
-def context(histories: Histories, article_traits: Floats, newest: int) -> Floats:
-    """Histories x the last four of CONTEXT."""
-    lengths = histories.lengths
-    popularity = np.bincount(owners(histories.indptr), article_traits[histories.articles, 0], len(histories))
-    last = np.append(NO_TIME, histories.times)[histories.indptr[1:]]
-    away = np.where((lengths > 0) & (last != NO_TIME), histories.asked_at - last, 0)
-    stale = (histories.asked_at - newest).clip(0, HOUR) * (newest != NO_TIME)
-    columns = np.log1p(lengths), popularity / np.maximum(lengths, 1), np.log1p(away.clip(0) / MINUTE), np.log1p(stale / (10*MINUTE))
-    return np.column_stack(columns).astype(np.float32)
-
-
-def finish(features: Floats, history_context: Floats) -> None:
-    """Given histories x NAMES x places with raw signals and traits filled in, scale the signals and add the rest."""
-    signals = features[:, :_LINKS]
-    peaks = np.maximum(signals.max(axis=2, keepdims=True), np.float32(1e-4))
-    signals *= 1 / (_FAINT * peaks)
-    signals += 1
-    np.log(signals, out=signals)
-    features[:, _LINKS + _TRAITS : 2 * _LINKS + _TRAITS] = np.log(peaks)
-    features[:, 2 * _LINKS + _TRAITS :] = history_context[:, :, None]
-    for name in K.get("drop",[]):
-        features[:, NAMES.index(name)] = 0
-        if "peak "+name in NAMES: features[:, NAMES.index("peak "+name)] = 0
-
-
-def groups() -> dict[str, Ints]:
-    """The features behind each kind of reason."""
-    names = {
-        "readers": ("solve", "co-reading"),
-        "next": ("read next",),
-        "terms": ("text", "solve from text", "text from solve"),
-        "trending": TRAITS,
-    }
-    return {kind: np.array([NAMES.index(name) for name in some]) for kind, some in names.items()}
+def _text_traits(graph: Graph) -> tuple[Floats, Floats, Floats]:
+    """How well other articles on its subject are read, how many terms it has, and how common those are."""
+    vectors, viewed = graph.catalogue.text.leading, graph.activity.article_degrees > 0
+    level = np.log1p(graph.activity.strengths)
+    level = (level - level[viewed].mean()) * viewed if viewed.any() else level
+    rows, terms, weights = owners(vectors.indptr), vectors.indices, vectors.data
+    others = ((level @ vectors)[terms] - weights * level[rows]) / ((viewed @ vectors)[terms] - weights * viewed[rows] + 1)
+    common = vectors @ (vectors.sum(axis=0) / max(len(level), 1))
+    return np.bincount(rows, others * weights**2, len(level)), np.log1p(np.diff(vectors.indptr)), np.log(common + 1e-4)

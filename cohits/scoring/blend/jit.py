@@ -22,11 +22,6 @@ def runner(kernel: Callable[..., Any], steps: int) -> Callable[..., Any]:
     return kernel if _steps <= _INTERPRETED_STEPS else _compiled()[kernel]
 
 
-def compile_all() -> None:
-    """From now on run compiled, as a long-lived process should."""
-    runner(kernels.product, _INTERPRETED_STEPS + 1)
-
-
 def in_parts(work: Callable[[int, int], None], rows: int, steps: int) -> None:
     """Call work(start, end) over all rows, on every core if that pays. Rows must not depend on each other."""
     parts = min(8 * CORES, rows, steps // _STEPS_FOR_A_THREAD)
@@ -44,5 +39,5 @@ def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
     from numba.extending import register_jitable
 
     register_jitable(kernels.largest)
-    loops = (kernels.product, kernels.merge, kernels.shortlist, kernels.choose)
+    loops = (kernels.product, kernels.link, kernels.shortlist, kernels.choose)
     return {loop: njit(cache=True, nogil=True, error_model="numpy")(loop) for loop in loops}

@@ -1,6 +1,6 @@
 """The blend's inner loops, in the part of Python that numba compiles. `jit.runner` decides how they run.
 
-Each fills rows start:end of arrays that its caller made. Indices are unsigned, which spares a check on each.
+Each fills arrays that its caller made. Indices are unsigned, which spares a check on each.
 """
 
 from typing import Any
@@ -67,43 +67,56 @@ def product(start: int, end: int, left: Any, right: Any, favour: Array, out_colu
             sums[touched[at]], seen[touched[at]] = 0, 0
 
 
-def merge(start: int, end: int, signals: Any, worth: Array, favour: Array, links: Any) -> None:
-    """Join each row of the signals, stacked one matrix below the other, into one row of links."""
-    indptr, columns, values = signals
+def link(start: int, end: int, left: Any, right: Any, right_starts: Array, worth: Array, favour: Array, links: Any) -> None:
+    """Each signal is a product, and `left` and `right` stack their factors. Work out one row of all of them in
+    full, and keep the articles that stand out over the signals together.
+    """
+    left_indptr, left_columns, left_values = left
+    right_indptr, right_columns, right_values = right
     sizes, out_columns, out_priorities, out_values = links
-    sums, priorities = np.zeros((len(favour), SIGNALS), np.float32), np.zeros(len(favour), np.float32)
-    touched, chosen = np.empty(len(favour) + 1, np.uint32), np.empty(len(favour), np.uint32)
-    ranks, tally = np.empty(len(favour), np.float32), np.zeros(_CLASSES, np.int32)
-    seen = np.zeros(len(favour), np.uint8)
+    size = len(favour)
+    sums, peaks = np.zeros((size, 8), np.float32), np.empty(SIGNALS, np.float32)
+    touched, chosen = np.empty(size + 1, np.uint32), np.empty(size, np.uint32)
+    ranks, tally = np.empty(size, np.float32), np.zeros(_CLASSES, np.int32)
+    seen = np.zeros(size, np.uint8)
     for row in range(start, end):
         count = 0
+        seen[row] = 1  # an article does not lead to itself
         for signal in range(SIGNALS):
-            first, last = indptr[signal * len(sizes) + row], indptr[signal * len(sizes) + row + 1]
-            peak = np.float32(1e-20)
-            for at in range(first, last):
-                peak = max(peak, values[at])
-            for at in range(first, last):
-                column = columns[at]
-                touched[count] = column
-                count += 1 - int(seen[column])
-                seen[column] = 1
-                sums[column, signal] = values[at]
-                priorities[column] += worth[signal] * values[at] / peak * favour[column]
+            for at in range(left_indptr[signal * len(sizes) + row], left_indptr[signal * len(sizes) + row + 1]):
+                middle, weight = right_starts[signal] + left_columns[at], left_values[at]
+                for entry in range(right_indptr[middle], right_indptr[middle + 1]):
+                    column = right_columns[entry]
+                    touched[count] = column
+                    count += 1 - int(seen[column])
+                    seen[column] = 1
+                    sums[column, signal] += weight * right_values[entry]
+        peaks[:] = 1e-20
         for at in range(count):
-            chosen[at], ranks[at] = touched[at], priorities[touched[at]]
+            for signal in range(SIGNALS):
+                peaks[signal] = max(peaks[signal], sums[touched[at], signal])
+        for signal in range(SIGNALS):
+            peaks[signal] = worth[signal] / peaks[signal]
+        for at in range(count):
+            column, priority = touched[at], np.float32(0)
+            for signal in range(SIGNALS):
+                priority += peaks[signal] * sums[column, signal]
+            chosen[at] = column
+            sums[column, SIGNALS] = ranks[at] = priority * favour[column]
         sizes[row] = largest(ranks, chosen, count, out_columns.shape[1], tally)
         for at in range(sizes[row]):
-            out_columns[row, at], out_priorities[row, at] = chosen[at], priorities[chosen[at]]
+            out_columns[row, at], out_priorities[row, at] = chosen[at], sums[chosen[at], SIGNALS]
             for signal in range(SIGNALS):
                 out_values[row, at, signal] = sums[chosen[at], signal]
-        for at in range(count):
-            priorities[touched[at]], seen[touched[at]] = 0, 0
+        touched[count] = row
+        for at in range(count + 1):
+            seen[touched[at]] = 0
             for signal in range(SIGNALS):
                 sums[touched[at], signal] = 0
 
 
 def shortlist(
-    start: int, end: int, read: Any, sources: Any, links: Any, articles: Any, linked: int, out: Array, features: Array
+    read: Any, sources: Any, links: Any, closest: Any, articles: Any, linked: int, out: Array, features: Array
 ) -> None:
     """For each history, its `linked` best-linked articles, then trending ones, with their signals and traits.
 
@@ -112,6 +125,7 @@ def shortlist(
     read_indptr, read_articles = read
     indptr, rows, weights = sources
     sizes, columns, priorities, values = links
+    closest_indptr, closest_columns, closest_values = closest
     allowed, stories, trending, traits = articles
     size, width = len(allowed), out.shape[1]
     sums, ranks = np.zeros(size, np.float32), np.empty(size, np.float32)
@@ -120,7 +134,7 @@ def shortlist(
     place = np.full(size, width, np.uint32)
     signals = np.empty((width + 1, SIGNALS), np.float32)
     entries = np.empty(columns.shape[1] + 1, np.uint32)
-    for history in range(start, end):
+    for history in range(len(out)):
         for at in range(read_indptr[history], read_indptr[history + 1]):
             closed[stories[read_articles[at]]] = 1
         count = 0
@@ -132,6 +146,17 @@ def shortlist(
                 count += 1 - int(seen[column])
                 seen[column] = 1
                 sums[column] += weight * priorities[row, entry]
+        peak, closest_peak = np.float32(1e-20), np.float32(1e-20)
+        for at in range(count):
+            peak = max(peak, sums[touched[at]])
+        for entry in range(closest_indptr[history], closest_indptr[history + 1]):
+            closest_peak = max(closest_peak, closest_values[entry] * np.float32(closed[stories[closest_columns[entry]]] == 0))
+        for entry in range(closest_indptr[history], closest_indptr[history + 1]):
+            column = closest_columns[entry]
+            touched[count] = column
+            count += 1 - int(seen[column])
+            seen[column] = 1
+            sums[column] += closest_values[entry] / closest_peak * peak
         for at in range(count):
             column = touched[at]
             ranks[at] = sums[column] * np.float32(allowed[column] & (closed[stories[column]] == 0))
@@ -162,14 +187,16 @@ def shortlist(
                 for signal in range(SIGNALS):
                     signals[where, signal] += weights[at, signal] * values[row, entries[one], signal]
 
-        here = history - start
+        for entry in range(closest_indptr[history], closest_indptr[history + 1]):
+            if place[closest_columns[entry]] < width:
+                features[history, SIGNALS, place[closest_columns[entry]]] = closest_values[entry]
         for at in range(count):
             column = touched[at]
-            out[here, at], place[column] = column, width
+            out[history, at], place[column] = column, width
             for signal in range(SIGNALS):
-                features[here, signal, at] = signals[at, signal]
+                features[history, signal, at] = signals[at, signal]
             for trait in range(traits.shape[1]):
-                features[here, SIGNALS + trait, at] = traits[column, trait]
+                features[history, SIGNALS + 1 + trait, at] = traits[column, trait]
         for at in range(looked):
             closed[stories[trending[at]]] = 0
         for at in range(read_indptr[history], read_indptr[history + 1]):

@@ -7,23 +7,23 @@ import numpy as np
 
 from cohits.graph.arrays import Floats, Mask
 from cohits.scoring.blend.features import NAMES
-from knobs import K
 
-HIDDEN = K.get("hidden",16)
+HIDDEN = 16
 
 # Round numbers, chosen by judgement: links and text lead, and what is being read now breaks their ties.
 _BUILT_IN = {
-    "solve": 0.4,
-    "co-reading": 0.3,
-    "read next": 0.2,
-    "text": 0.5,
+    "solve": 0.1,
     "solve from text": 0.1,
-    "text from solve": 0.1,
-    "readers": 0.1,
-    "unviewed": 1.0,
+    "co-reading": 0.7,
+    "read next": 0.3,
+    "text": 0.4,
+    "wider text": 0.1,
+    "closest readers": 0.2,
+    "readers": 0.2,
+    "unviewed": 1.5,
+    "trend 10m": 0.2,
     "trend 40m": 0.4,
-    "trend 3h": 0.3,
-    "trend 24h": 0.1,
+    "trend 3h": 0.2,
     "age": -0.1,
 }
 
@@ -68,15 +68,15 @@ def fit(features: Floats, filled: Mask, targets: Floats, random: np.random.Gener
     inner = random.normal(0, len(NAMES) ** -0.5, (HIDDEN, len(NAMES))).astype(np.float32)
     values = [start.copy(), inner, np.zeros(HIDDEN, np.float32), random.normal(0, 0.1, HIDDEN).astype(np.float32)]
     moments = [np.zeros((2, *value.shape), np.float32) for value in values]
-    steps, decay = K.get("steps",1500), K.get("decay",3) / len(features)
+    steps, decay = 1500, 3 / len(features)
     targets = (targets / targets.sum(axis=1).mean()).astype(np.float32)
     for step in range(1, steps + 1):
-        rows = random.integers(len(features), size=K.get("batch",96))
+        rows = random.integers(len(features), size=96)
         batch = features[rows]
         batch -= mean[:, None]
         batch /= spread[:, None]
         gradients = gradient(Ranker(*values), batch, filled[rows], targets[rows])
-        rate = K.get("rate",0.02) * min(step / 30, 1 - step / steps)
+        rate = 0.02 * min(step / 30, 1 - step / steps)
         for value, home, change, moment in zip(values, (start, 0, 0, 0), gradients, moments, strict=True):
             change += decay * (value - home)
             moment[0] += 0.1 * (change - moment[0])

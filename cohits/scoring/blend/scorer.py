@@ -5,29 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from cohits.graph.arrays import Floats, Ints, Mask, offsets, owners
+from cohits.graph.arrays import Floats, Ints, Mask, Sparse, offsets, owners
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops, MatrixHops
 from cohits.graph.model import Graph
 from cohits.scoring import solver
 from cohits.scoring.blend import features, kernels, links, seeds
+from cohits.scoring.blend.edges import ClosestReaders
 from cohits.scoring.blend.explain import explain
 from cohits.scoring.blend.jit import in_parts, runner
+from cohits.scoring.blend.products import stacked
 from cohits.scoring.blend.ranker import Ranker
 from cohits.scoring.method import Reason, Scorer
 from cohits.scoring.ranking import best
-from knobs import K
 
-LINKED = K.get("linked",72)  # places on a shortlist for articles that the history leads to,
-TRENDING = K.get("trending",24)  # and for trending ones
-_NEWEST = {True: K.get("newest",30), False: 200}  # articles of a history that count, in a log with times and in one without
+LINKED = 72  # places on a shortlist for articles that the history leads to,
+TRENDING = 24  # and for trending ones
+_NEWEST = {True: 30, False: 200}  # articles of a history that count, in a log with times and in one without
+_ON_SUBJECT = 0.2  # a cosine
 _AT_ONCE = 128  # histories whose features fit the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True)
 class Blend:
-    mu: float = K.get("mu",0.8)
-    lam: float = K.get("lam",0.5)
+    mu: float = 0.8
+    lam: float = 0.5
     weights: dict[str, Any] | None = field(default=None, repr=False)  # from calibration; otherwise built in
 
     def __post_init__(self) -> None:
@@ -45,10 +47,12 @@ class BlendScorer(Scorer):
         self.method = method
         self.hops = hops
         self.ranker = Ranker.of(method.weights, timed=graph.timed)
-        self.traits = features.traits(graph)
-        self.trend = features.trend(self.traits)
+        self.features = features.Features(graph)
+        self.trend = self.features.trend
         self.trending = best(self.trend, len(self.trend)).astype(np.uint32)
         self.stories = graph.catalogue.text.stories.view(np.uint32)
+        # Where there are times, recency tells more than this signal does, at a fraction of the cost.
+        self.closest = None if hops or graph.timed else ClosestReaders(graph)
         self.links = None if hops else links.of_every_article(graph, mu=method.mu, lam=method.lam)
 
     def top(self, histories: Histories, k: int, allowed: Mask) -> tuple[Ints, Floats]:
@@ -70,33 +74,34 @@ class BlendScorer(Scorer):
     def explain(self, history: Histories, articles: Ints, allowed: Mask) -> list[list[Reason]]:
         columns, found = self.shortlists(history, len(articles), allowed)
         counted = _newest(history, self.graph.timed).articles
-        near = self.graph if self.hops is None else self.hops.edges(self._readers(counted))
+        near = self.graph if self.hops is None else self._subgraph(counted)
         return explain(self.graph, near, counted, articles, columns[0], found, self.ranker)
 
     def subgraph(self, history: Histories) -> tuple[Ints, Ints]:
         counted = _newest(history, self.graph.timed).articles
-        readers = self._readers(counted)
-        return readers, np.union1d(counted, (self.hops or MatrixHops(self.graph)).articles_of(readers))
+        hops = self.hops or MatrixHops(self.graph)
+        readers = seeds.readers_near(self.graph, hops, counted)
+        return readers, np.union1d(counted, hops.articles_of(readers))
 
     def shortlists(self, histories: Histories, k: int, allowed: Mask) -> tuple[Ints, Floats]:
         """Histories x places of columns, padded with -1, and histories x features x places."""
         counted = _newest(histories, self.graph.timed)
         weights = features.history_weights(counted)
         if self.links is None:
-            table = self._direct_links(counted, weights)
+            table, closest = self._from_subgraphs(counted, weights)
             once = np.arange(len(histories) + 1, dtype=np.uint32)
             sources = once, once[:-1], np.ones((len(histories), kernels.SIGNALS), np.float32)
         else:
-            table = self.links
+            table, closest = self.links, [self.closest.of(counted)] if self.closest else []
             sources = counted.indptr.astype(np.uint32), counted.articles.astype(np.uint32), weights
         width = LINKED + max(TRENDING, k)
         columns = np.full((len(histories), width), -1, np.int32)
         found = np.zeros((len(histories), len(features.NAMES), width), np.float32)
         read = histories.indptr.astype(np.uint32), histories.articles.astype(np.uint32)
-        articles = allowed, self.stories, self.trending, self.traits
+        articles = allowed, self.stories, self.trending, self.features.traits
         run = runner(kernels.shortlist, 4 * len(sources[1]) * table.columns.shape[1] + 20 * columns.size)
-        run(0, len(histories), read, sources, tuple(table), articles, LINKED, columns, found)
-        features.finish(found, features.context(histories, self.traits, self.graph.activity.newest))
+        run(read, sources, tuple(table), stacked(closest) if closest else _no_rows(len(histories)), articles, LINKED, columns, found)
+        self.features.finish(found, columns, counted)
         return columns, found
 
     def _ordered(self, histories: Histories, k: int, places: int, allowed: Mask) -> tuple[Ints, Floats]:
@@ -110,12 +115,23 @@ class BlendScorer(Scorer):
                 some = histories.slice(rows)
                 columns, found = self.shortlists(some, k, allowed)
                 scores = self.ranker.score(found)
+                if self.features.fresh.any():
+                    self._lift_a_new_article(some, columns, found, scores)
                 if (empty := some.lengths == 0).any():
                     scores[empty] = np.append(self.trend, 0)[columns[empty]]
                 out_columns[rows], out_scores[rows] = self._best(columns, scores, places)
 
         in_parts(work, len(histories), 0 if self.hops else 20_000 * len(histories))
         return out_columns, out_scores
+
+    def _lift_a_new_article(self, histories: Histories, columns: Ints, found: Floats, scores: Floats) -> None:
+        """An article that nobody has seen cannot earn views, so one on the reader's subject is sure of tenth place."""
+        scores[columns < 0] = -1e5
+        close = features.raw_signal(found, "text") >= _ON_SUBJECT * np.sqrt(np.maximum(histories.lengths, 1))[:, None]
+        new = self.features.fresh[columns] & close & (columns >= 0)
+        rows = np.flatnonzero(new.any(axis=1))
+        places = np.where(new[rows], scores[rows], -np.inf).argmax(axis=1)
+        scores[rows, places] = np.maximum(scores[rows, places], np.sort(scores[rows])[:, -10] + 2e-4)
 
     def _best(self, columns: Ints, scores: Floats, places: int) -> tuple[Ints, Floats]:
         scores[columns < 0] = -1e5
@@ -131,23 +147,23 @@ class BlendScorer(Scorer):
         total = np.log(np.exp(scores.clip(-50)).sum(axis=1, keepdims=True))
         return np.where(chosen >= 0, columns[rows, chosen], -1), np.ceil(scores[rows, chosen] * 1e4) / 1e4 - total
 
-    def _direct_links(self, counted: Histories, weights: Floats) -> links.Links:
-        assert self.hops is not None
-        rows = []
+    def _from_subgraphs(self, counted: Histories, weights: Floats) -> tuple[links.Links, list[Sparse]]:
+        rows, closest = [], []
         for row in range(len(counted)):
-            subgraph = self.hops.edges(self._readers(counted[row]))
-            own = weights[counted.indptr[row] : counted.indptr[row + 1]]
-            rows.append(
-                links.of_one_history(self.graph, subgraph, counted[row], own, mu=self.method.mu, lam=self.method.lam)
-            )
-        return links.Links(*map(np.concatenate, zip(*rows, strict=True)))
+            subgraph, own = self._subgraph(counted[row]), weights[counted.indptr[row] : counted.indptr[row + 1]]
+            method = self.method
+            rows.append(links.of_one_history(self.graph, subgraph, counted[row], own, mu=method.mu, lam=method.lam))
+            if not self.graph.timed:
+                closest.append(ClosestReaders(subgraph).of(counted.slice(slice(row, row + 1))))
+        return links.Links(*map(np.concatenate, zip(*rows, strict=True))), closest
 
-    def _readers(self, articles: Ints) -> Ints:
-        text = self.graph.catalogue.text
-        cosines = (Histories.of([articles]).matrix(len(self.trend)) @ text.leading @ text.leading_postings).toarray()[0]
-        cosines[articles] = 0
-        alike = best(cosines, K.get("alike",10))
-        return seeds.readers_near(self.graph, self.hops or MatrixHops(self.graph), articles, alike[cosines[alike] > 0])
+    def _subgraph(self, read: Ints) -> Graph:
+        assert self.hops is not None
+        return self.hops.edges(seeds.readers_near(self.graph, self.hops, read))
+
+
+def _no_rows(rows: int) -> tuple[Ints, Ints, Floats]:
+    return np.zeros(rows + 1, np.uint32), np.empty(0, np.uint32), np.empty(0, np.float32)
 
 
 def _newest(histories: Histories, timed: bool) -> Histories:

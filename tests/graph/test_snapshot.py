@@ -1,0 +1,82 @@
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+
+import cohits
+from cohits.graph.snapshot import Snapshots
+from cohits.graph.writing import edit
+from tests.support.logs import contents, ids, load_sample, view
+
+
+@pytest.fixture
+def pulls(monkeypatch):
+    """How often the whole graph was read."""
+    made, pull = [], Snapshots.pull
+    monkeypatch.setattr(Snapshots, "pull", lambda self: made.append(self) or pull(self))
+    return made
+
+
+@pytest.mark.parametrize("max_views", [None, 25])
+def test_following_the_changes_gives_the_graph_that_a_pull_gives(address, pulls, max_views):
+    random = np.random.default_rng(0)
+    with cohits.open(address, max_views=max_views) as site:
+        site.graph()
+        for step in range(40):
+            one = f"a{random.integers(15)}"
+            if step % 3:
+                times = step * 10 + np.arange(4)
+                site.ingest(views=[view(f"u{random.integers(12)}", f"a{random.integers(15)}", int(at)) for at in times])
+            else:
+                site.ingest(articles=[{"article_id": one, "title": f"word{random.integers(9)} word{step}"}])
+                site.hide(one, undo=step % 2 == 0)
+            if step % 5:  # otherwise two steps are taken at once
+                site.graph()
+        assert len(pulls) == 1
+        followed, pulled = contents(site.graph()), contents(site.snapshots.pull().graph)
+        assert followed == pulled
+
+
+def test_another_process_starts_from_the_cache(address, pulls):
+    with cohits.open(address) as site:
+        load_sample(site)
+        before = ids(site.recommend("reader-17"))
+    with cohits.open(address) as site:
+        assert ids(site.recommend("reader-17")) == before
+        assert "articles" not in vars(site.graph())  # one reader's list loads no edges
+        assert contents(pickle.loads(pickle.dumps(site.graph()))) == contents(site.graph())
+        site.ingest(views=[view("reader-17", before[0], 0)])
+        assert before[0] not in ids(site.recommend("reader-17"))
+    assert len(pulls) == 1
+
+
+@pytest.mark.parametrize("damage", [lambda path: path.unlink(), lambda path: path.write_bytes(b"junk")])
+def test_the_cache_is_rebuilt(address, damage):
+    with cohits.open(address) as site:
+        load_sample(site)
+        before = site.recommend("reader-17")
+    damage(site.store.cache_file)
+    with cohits.open(address) as site:
+        assert site.recommend("reader-17") == before
+
+
+def test_a_gap_in_the_changes_causes_a_pull(site, pulls):
+    site.graph()
+    site.ingest(views=[view("u", "a")])
+    edit.edit(site.store, lambda current: current.tx.delete_changes(current.marker.revision))
+    site.ingest(views=[view("v", "a")])
+    assert site.graph().readers == ["u", "v"]
+    assert len(pulls) == 2
+
+
+def test_a_restored_copy_does_not_take_the_cache_of_another_future(tmp_path):
+    path = tmp_path / "site.db"
+    with cohits.open(path) as site:
+        site.ingest(views=[view("u", "a")])
+    shutil.copy(path, tmp_path / "copy")
+    for user in ("v", "w"):
+        shutil.copy(tmp_path / "copy", path)
+        with cohits.open(path) as site:
+            site.ingest(views=[view(user, "a")])
+            assert site.graph().readers == ["u", user]

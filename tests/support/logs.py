@@ -1,0 +1,64 @@
+"""Small logs for tests."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import cohits
+from cohits.graph.catalogue import Catalogue
+from cohits.graph.model import Graph
+
+SAMPLE = Path(cohits.__file__).parent / "sample"
+START = 1_700_000_000  # Unix seconds
+COMMAND = [sys.executable, "-m", "cohits"]
+
+
+def load_sample(site):
+    return site.ingest(articles=SAMPLE / "articles.csv", views=SAMPLE / "views.csv")
+
+
+def view(user, article, seconds=None):
+    return {"user_id": user, "article_id": article} | ({} if seconds is None else {"time": START + seconds})
+
+
+def ids(items):
+    return [item.article_id for item in items]
+
+
+def run(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+
+
+def planted(readers=120, topics=4, per_topic=15, reads=6, *, timed=False, text=True, seed=0):
+    """Simulated: article i and reader i have topic i % topics, and readers keep to their topic nine times in ten."""
+    random = np.random.default_rng(seed)
+    size = topics * per_topic
+    words = {
+        f"a{at:04}": " ".join(f"t{at % topics}w{word}" for word in random.choice(30, 6, replace=False)) * text
+        for at in range(size)
+    }
+    rows = np.repeat(np.arange(readers), reads)
+    topic = np.where(random.random(len(rows)) < 0.9, rows % topics, random.integers(topics, size=len(rows)))
+    columns = random.integers(per_topic, size=len(rows)) * topics + topic
+    times = (START + random.integers(5 * 86400, size=len(rows))) * 10**6 if timed else None
+    return Graph.of(Catalogue.of_words(words), [f"u{at:05}" for at in range(readers)], rows, columns, times)
+
+
+def records(graph):
+    """A graph as the articles and views that ingest takes."""
+    catalogue = graph.catalogue
+    articles = [{"article_id": one, "title": title} for one, title in zip(catalogue.ids, catalogue.titles, strict=True)]
+    return articles, [
+        view(graph.readers[row], catalogue.ids[column], time // 10**6 - START if graph.timed else None)
+        for row, column, time in zip(graph.rows.tolist(), graph.articles.tolist(), graph.first.tolist(), strict=True)
+    ]
+
+
+def contents(graph):
+    """Everything in a graph, in a form that == compares."""
+    catalogue = graph.catalogue
+    arrays = [graph.indptr, graph.articles, graph.first, graph.last, graph.counts, catalogue.terms.toarray()]
+    arrays += [catalogue.published, catalogue.catalogued, catalogue.removed]
+    return [graph.readers, catalogue.ids, catalogue.titles, catalogue.vocabulary, *(one.tolist() for one in arrays)]
