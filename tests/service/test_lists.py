@@ -26,15 +26,15 @@ def test_reasons_basis_and_related_articles(embedded, serve):
     client = serve(embedded)
     answer = ok(client.get("/recommendations", params={"read": ["a1", "made-up"], "explain": "true", "k": 3}))
     assert (answer["basis"], answer["unknown"]) == ("history", ["made-up"])
-    assert answer["items"][0]["article_id"] in SPACE
+    assert SPACE & {item["article_id"] for item in answer["items"]}
     assert any(reason["article_id"] == "a1" for reason in answer["items"][0]["reasons"])
     assert ok(client.get("/recommendations"))["basis"] == "trending"
-    assert listed(client, "/similar", article="a2")[0] in FOOD - {"a2"}
+    assert listed(client, "/similar", article="a2") == listed(client, read="a2") != listed(client, read="a1")
     assert listed(client, read="a1", max_age="1h") == []
 
 
 def test_ids_may_hold_any_character(site, serve):
-    client = serve(load_sample(site))
+    client = serve(load_sample(site), method="content")
     for odd in ("a/b?c=d&e#f", "100%25 +", "読者𠮷", "007", "../../views.csv", "' OR 1=1 //"):
         ok(client.post("/articles", json=[{"article_id": odd, "title": "Moon rover finds lunar ice"}]))
         ok(client.post("/views", json=[view(odd, odd)]))

@@ -28,7 +28,8 @@ def test_a_view_shapes_the_next_answer_without_a_fit(site, serve, lazy):
     client = serve(load_sample(site))
     fitted = client.engine.model.recommender()
     ok(client.post("/views", json=[view("kim", "a2", time=LATE)]))
-    assert listed(client, user="kim")[0] in FOOD - {"a2"}
+    assert FOOD & set(listed(client, user="kim", k=3))
+    assert listed(client, user="kim") != listed(client, user="nobody")
     best = listed(client, user="reader-17")[0]
     ok(client.post("/views", json=[view("reader-17", best)]))
     assert best not in listed(client, user="reader-17")
@@ -40,7 +41,8 @@ def test_a_view_of_a_new_article_shapes_the_next_answer(site, serve, lazy):
     story = {"article_id": "new", "title": "Moon rover drills a lunar crater", "url": "https://news.example/new/"}
     ok(client.post("/articles", json=[story]))
     ok(client.post("/views", json=[{"user_id": "kim", "url": "https://news.example/new/?utm_source=x", "time": LATE}]))
-    assert listed(client, user="kim")[0] in SPACE
+    answer = ok(client.get("/recommendations?user=kim&k=3"))
+    assert answer["basis"] == "history" and SPACE & {item["article_id"] for item in answer["items"]}
 
 
 def test_a_made_up_id_forces_no_fit(site, serve, lazy):

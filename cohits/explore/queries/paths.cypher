@@ -1,5 +1,6 @@
 // The paths from a reader to an article: through other readers, and through similar text
-MATCH (u:CohitsUser {id: $user}), (target:CohitsArticle {id: $article})
+MATCH (u:CohitsUser {id: $user})
+MATCH (target:CohitsArticle {id: $article})
 WITH u, target, COLLECT {
   MATCH (u)-[b:BROWSED]->(a:CohitsArticle)
   WHERE a <> target
