@@ -22,6 +22,11 @@ def runner(kernel: Callable[..., Any], steps: int) -> Callable[..., Any]:
     return kernel if _steps <= _INTERPRETED_STEPS else _compiled()[kernel]
 
 
+def compile_all() -> None:
+    """From now on run compiled. The service calls this, so that no request pays for the change."""
+    runner(kernels.product, _INTERPRETED_STEPS + 1)
+
+
 def in_parts(work: Callable[[int, int], None], rows: int, steps: int) -> None:
     """Call work(start, end) over all rows, on every core if that pays. Rows must not depend on each other."""
     parts = min(8 * CORES, rows, steps // _STEPS_FOR_A_THREAD)
