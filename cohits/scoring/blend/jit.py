@@ -27,6 +27,11 @@ def compile_all() -> None:
     runner(kernels.product, _INTERPRETED_STEPS + 1)
 
 
+def compile_all() -> None:
+    """From now on run compiled, as a long-lived process should."""
+    runner(kernels.product, _INTERPRETED_STEPS + 1)
+
+
 def in_parts(work: Callable[[int, int], None], rows: int, steps: int) -> None:
     """Call work(start, end) over all rows, on every core if that pays. Rows must not depend on each other."""
     parts = min(8 * CORES, rows, steps // _STEPS_FOR_A_THREAD)
