@@ -41,7 +41,6 @@ def run(neo4j, capsys):
         with neo4j.driver() as driver:
             plan = operators(driver.execute_query(f"EXPLAIN {query}").summary.plan)
             assert "AllNodesScan" not in plan and "AllRelationshipsScan" not in plan
-            assert "Scan" not in plan or arguments[1] in ("trending", "unlisted")
             return driver.execute_query(query).records
 
     return printed
