@@ -50,6 +50,7 @@ def calibrate(blend: Any, graph: Graph, seed: int = 0) -> tuple[dict[str, Any] |
     readers, found, filled, hits, worth = map(np.concatenate, zip(*parts, strict=True))
     del parts
     held_out = (random.random(graph.shape[0]) < 0.15)[readers]
+    # A reader with many answers counts for more, but not in proportion.
     targets = hits * (worth / hits.sum(axis=1) ** 0.35)[:, None]
     fitted = fit(found[~held_out], filled[~held_out], targets[~held_out], random)
     for name, ranker in (("old", Ranker.of(blend.weights, timed=graph.timed)), ("new", fitted)):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohits.evaluation.protocols.replay import _Timeline as Timeline
+from cohits.evaluation.protocols.replay import Timeline
 from cohits.evaluation.splits import Cases, sample
 from cohits.graph.activity import ROBOT
 from cohits.graph.arrays import Ints, Mask, owners, take_rows
@@ -13,6 +13,7 @@ from cohits.graph.model import Graph
 from cohits.times import HOUR, NO_TIME
 
 _CASES = 16_000
+_FOLDS = 8
 _EDGES = 12_000_000  # in all the graphs that are built
 
 
@@ -41,54 +42,49 @@ def _past_hours(log: Timeline, asked: Ints, random: np.random.Generator) -> Iter
         moment = int(times[start])
         end = min(limit, max(np.searchsorted(times, moment + HOUR), start + 30))
         # A heavy reader's many views must not drown the newcomers'.
-        chances = random.random(end - start) * log.earlier[asked[start:end]] ** 0.5
+        chances = random.random(end - start) * log.earlier[asked[start:end]]
         cases = log.cases(asked[start:end][np.argsort(chances)[: _CASES // rounds]])
         past = graph.before(moment)
         allowed = graph.catalogue.available(moment) & (np.bincount(past.articles, minlength=graph.shape[1]) > 0)
-        if number % 4 == 3:
-            past = past.keep(~_some_articles(graph, random)[past.articles])
+        if number % 5 == 4:  # strip some articles of their views, so that the ranker learns what to make of a new one
+            past = past.keep(random.random(graph.shape[1])[past.articles] > 1 / _FOLDS)
         yield Exercise(past, [(cases, allowed, 1.0)])
 
 
 def _hidden_readers(graph: Graph, random: np.random.Generator) -> Iterator[Exercise]:
-    degrees = graph.activity.reader_degrees
-    eligible = random.permutation(np.flatnonzero((degrees >= 2) & _human(graph)))
-    rounds = int(np.clip(_EDGES // (len(graph.articles) + 100 * graph.shape[1]), 3, 8))
+    """Each round hides some readers, and strips some articles of their views to make them new."""
+    eligible = random.permutation(np.flatnonzero((graph.activity.reader_degrees >= 2) & _human(graph)))
+    rounds = int(np.clip(_EDGES // (len(graph.articles) + 100 * graph.shape[1]), 3, _FOLDS))
+    share = _CASES // rounds
     allowed = graph.catalogue.listed & (graph.activity.article_degrees > 0)
-    turns = random.integers(max(rounds, 8), size=len(allowed))
+    turns = random.integers(_FOLDS, size=len(allowed))
     for number, fold in enumerate(np.array_split(eligible, max(rounds, 5))[:rounds]):
-        hidden = sample(fold, _CASES // rounds, random)
-        if not len(hidden):
+        if not len(hidden := sample(fold, share, random)):
             continue
         new = turns == number
-        rest = graph.keep(~np.isin(graph.rows, hidden, kind="table") & ~new[graph.articles])
-        old = graph.keep(~new[graph.articles])
-        cuts = int(np.clip(_CASES // rounds // len(hidden), 1, 4))
-        source = graph if number % 4 == 3 else old
-        some = hidden[np.diff(source.indptr)[hidden] >= 2]
-        questions = [(Cases.of(source, *_cut(source, some, random)), allowed & (~new | (source is graph)), 1.0) for _ in range(cuts)]
         fresh = new[graph.articles]
-        readers = sample(np.intersect1d(graph.rows[fresh], old.rows), _CASES // rounds // 2, random)
-        edges = take_rows(graph.indptr, readers)[1]
+        old = graph.keep(~fresh)
+        # Now and then new articles compete with old ones. They always compete among themselves.
+        source, offered = (graph, allowed) if number % 4 == 3 else (old, allowed & ~new)
+        cut = hidden[np.diff(source.indptr)[hidden] >= 2]
+        repeats = range(min(share // len(hidden), 4))
+        questions = [(Cases.of(source, *_cut(source, cut, random)), offered, 1.0) for _ in repeats]
+        edges = take_rows(graph.indptr, sample(np.intersect1d(graph.rows[fresh], old.rows), share // 2, random))[1]
         questions.append((Cases.of(graph, edges[~fresh[edges]], edges[fresh[edges]]), allowed & new, 0.5))
-        yield Exercise(rest, questions)
+        yield Exercise(old.keep(~np.isin(old.rows, hidden, kind="table")), questions)
 
 
 def _cut(graph: Graph, readers: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
-    """Split each reader's edges at random: most readers to a few articles, and some to nearly all."""
+    """Split each reader's edges: most readers are cut to a few articles, and some keep nearly all."""
     indptr, edges = take_rows(graph.indptr, readers)
     owner, sizes = owners(indptr), np.diff(indptr)
-    dated = (random.random(len(readers)) < 0.25)[owner]
-    edges = edges[np.lexsort((random.random(len(edges)), graph.catalogue.published[graph.articles[edges]] * dated, owner))]
+    # Readers move on to later articles, but not so strictly that the ranker may count on it.
+    published = graph.catalogue.published[graph.articles[edges]] * (random.random(len(readers)) < 0.25)[owner]
+    edges = edges[np.lexsort((random.random(len(edges)), published, owner))]
     few = random.choice([1, 2, 2, 3, 5], len(readers))
     shown = np.where(random.random(len(readers)) < 0.8, few, sizes * 0.8).astype(int).clip(1, sizes - 1)
     known = np.arange(len(edges)) - indptr[owner] < shown[owner]
     return edges[known], edges[~known]
-
-
-def _some_articles(graph: Graph, random: np.random.Generator) -> Mask:
-    """Articles to strip of their views, so that the ranker learns what to make of a new one."""
-    return random.random(graph.shape[1]) < 0.15
 
 
 def _human(graph: Graph) -> Mask:

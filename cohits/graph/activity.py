@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 ROBOT = 1_000  # a reader of more articles than this links nothing and makes nothing trend
 HALF_LIFE = 72 * HOUR
 FLOOR = 0.02  # what an old edge still weighs, so that a quiet site keeps its links
-TREND_HALF_LIVES = (10 * MINUTE, 40 * MINUTE, 3 * HOUR, 24 * HOUR)
+TREND_HALF_LIVES = (5 * MINUTE, 30 * MINUTE, 3 * HOUR, 24 * HOUR)
 
 
 @dataclass(eq=False)
@@ -50,7 +50,13 @@ class Activity:
                 trends[row] = np.bincount(articles[recent], vote * faded(graph.first[recent], newest, half_life), size)
         strengths, shares = (np.bincount(articles, one, size).astype(np.float32) for one in (weights, weights * split))
         return cls(
-            newest, degrees, np.bincount(articles, minlength=size).astype(np.int32), first_seen, strengths, shares, trends
+            newest,
+            degrees,
+            np.bincount(articles, minlength=size).astype(np.int32),
+            first_seen,
+            strengths,
+            shares,
+            trends,
         )
 
 

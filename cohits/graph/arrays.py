@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from scipy import sparse
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
-Sparse = sparse.csr_array
+Sparse: TypeAlias = sparse.csr_array
 
 
 def find(sorted_ids: Sequence[str], wanted: Iterable[str]) -> Ints:
@@ -43,6 +43,21 @@ def take_rows(indptr: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return taken, np.arange(taken[-1]) + np.repeat(starts - taken[:-1], lengths)
 
 
+def order_within(rows: Ints, values: Ints) -> Ints:
+    """The stable order by row, then by value. Where both fit one integer, sorting that is several times quicker."""
+    if len(rows) < 1000:
+        return np.lexsort((values, rows))
+    lowest, span = int(values.min()), int(values.max()) - int(values.min()) + 1
+    if span * (int(rows.max()) + 1) >= 2**63:
+        return np.lexsort((values, rows))
+    return np.argsort(rows.astype(np.int64) * span + (values - lowest), kind="stable")
+
+
+def sums(positions: Ints, weights: Floats, size: int) -> Floats:
+    """The total weight at each position."""
+    return np.bincount(positions, weights, size).astype(np.float64, copy=False)
+
+
 def csr(data: NDArray[Any], indices: Ints, indptr: Ints, columns: int) -> Sparse:
     """A matrix over these arrays. A 64-bit pointer would make scipy widen, and so copy, the indices."""
     if indptr[-1] < 2**31:
@@ -53,8 +68,9 @@ def csr(data: NDArray[Any], indices: Ints, indptr: Ints, columns: int) -> Sparse
 def rows_sum_to_one(matrix: Sparse) -> Sparse:
     """An empty row stays empty."""
     rows = owners(matrix.indptr)
-    sums = np.bincount(rows, matrix.data, matrix.shape[0])
-    return csr(matrix.data / sums[rows], matrix.indices, matrix.indptr, matrix.shape[1])
+    return csr(
+        matrix.data / sums(rows, matrix.data, matrix.shape[0])[rows], matrix.indices, matrix.indptr, matrix.shape[1]
+    )
 
 
 def keep_largest(matrix: Sparse, k: int) -> Sparse:

@@ -51,14 +51,14 @@ def read_histories(
     if users := [user for user in stored if user is not None]:
         edges = reads.edges(users)
         rows = zip(edges.last, edges.articles, edges.counts, strict=True)
-        for user, length in zip(edges.users, edges.lengths, strict=True):
+        for owner, length in zip(edges.users, edges.lengths, strict=True):
             for _ in range(length):
-                stored[user].append(next(rows))
+                stored[owner].append(next(rows))
     column, newest = graph.catalogue.linking, graph.activity.newest
     entries: list[tuple[int, int, int]] = []
-    lengths, asked_at, unknown = [], [], set()
-    for user, read in visitors:
-        history = sorted(stored[user])
+    lengths, asked_at, unknown = [], [], set[str]()
+    for visitor, read in visitors:
+        history = sorted(stored[visitor])
         clock = max(newest, history[-1][0] if history else NO_TIME)
         if read:
             just_read = dict.fromkeys(reversed(read))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cohits.graph.activity import Activity
-from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets, owners, take_rows
+from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets, order_within, owners, take_rows
 from cohits.graph.catalogue import Catalogue
 from cohits.graph.histories import Histories
 from cohits.times import NO_TIME
@@ -102,7 +102,7 @@ class Graph:
         """What these readers have read, asked at the time of the newest view."""
         indptr, at = take_rows(self.indptr, readers)
         if self.timed:
-            at = at[np.lexsort((self.last[at], owners(indptr)))]
+            at = at[order_within(owners(indptr), self.last[at])]
         asked_at = np.full(len(readers), self.activity.newest, np.int64)
         return Histories(indptr, self.articles[at], self.last[at], self.counts[at], asked_at)
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from cohits.errors import InputError
-from cohits.graph.arrays import Floats, Ints, Mask
+from cohits.graph.arrays import Floats, Ints, Mask, sums
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
@@ -37,13 +37,13 @@ class Trending:
             return Popular().fit(graph)
         weights = np.exp2((graph.first - graph.activity.newest) / (self.half_life_hours * HOUR))
         # The trace of all-time readers orders the articles whose views have faded to nothing.
-        return _SameForAll(graph, np.bincount(graph.articles, weights + 1e-12, graph.shape[1]), "trending")
+        return _SameForAll(graph, sums(graph.articles, weights + 1e-12, graph.shape[1]), "trending")
 
 
 class _SameForAll(Scorer):
     def __init__(self, graph: Graph, scores: Floats, kind: Literal["popular", "trending"]) -> None:
         super().__init__(graph)
-        self.scores = scores.astype(np.float64)
+        self.scores = scores
         self.kind = kind
         self.trends = kind == "trending"
 

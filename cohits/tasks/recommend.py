@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from cohits.errors import NotFoundError
-from cohits.graph.arrays import Mask, find
+from cohits.graph.arrays import Ints, Mask, find
 from cohits.graph.histories import Histories
 from cohits.graph.live import StoreHops, read_histories
 from cohits.graph.matching import match
@@ -17,7 +17,6 @@ from cohits.results import Basis, Recommendation, Recommendations
 from cohits.scoring.method import Method
 from cohits.tasks.lists import Lists, allowed
 from cohits.tasks.question import Filters, Question
-from cohits.tasks.reasons import in_words
 
 
 class Recommender:
@@ -78,12 +77,18 @@ class Recommender:
                     if at >= 0
                 ]
                 if questions[row].explain:
-                    scorer = self.lists.scorer if lengths[row] else self.lists.without_history
-                    why = scorer.explain(histories.take(np.array([row])), np.array(chosen[: len(items)], int), mask)
-                    for item, reasons in zip(items, why, strict=True):
-                        item.reasons = tuple(in_words(reason, catalogue) for reason in reasons)
+                    self._explain(items, histories.take(np.array([row])), np.array(chosen[: len(items)], int), mask)
                 answers[row] = Recommendations(items, basis, [one for one in questions[row].read if one not in known])
         return [answers[row] for row in range(len(questions))]
+
+    def _explain(self, items: list[Recommendation], history: Histories, columns: Ints, mask: Mask) -> None:
+        from cohits.tasks.reasons import in_words
+
+        why = (self.lists.scorer if len(history[0]) else self.lists.without_history).explain(history, columns, mask)
+        by_terms = [item.article_id for item, some in zip(items, why, strict=True) if any(one.terms for one in some)]
+        texts = {one.id: f"{one.title} {one.lead} {one.text}" for one in self.store.read.articles(by_terms)}
+        for item, reasons in zip(items, why, strict=True):
+            item.reasons = tuple(in_words(one, self.graph.catalogue, texts.get(item.article_id, "")) for one in reasons)
 
 
 def check_known(question: Question, answer: Recommendations) -> None:

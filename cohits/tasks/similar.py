@@ -45,13 +45,13 @@ class _Cosine:
     factorization: Method | None
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
-        return _CosineScorer(graph, self.factorization and self.factorization.fit(graph))
+        return _CosineScorer(graph, self.factorization.fit(graph) if self.factorization else None)
 
 
 class _CosineScorer(Scorer):
     def __init__(self, graph: Graph, fitted: Scorer | None) -> None:
         super().__init__(graph)
-        self.factors = fitted and _unit(fitted.article_factors)  # type: ignore[attr-defined]
+        self.factors = _unit(fitted.article_factors) if fitted else None  # type: ignore[attr-defined]
 
     def score(self, histories: Histories) -> Floats:
         read, text = histories.matrix(len(self.graph.catalogue)), self.graph.catalogue.text

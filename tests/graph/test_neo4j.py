@@ -61,7 +61,12 @@ def test_the_graph_has_the_documented_shape(neo4j):
         edges = "MATCH (:User {id: $id})-[r:RECOMMENDED]->(a:Article) RETURN r.rank, a.id ORDER BY r.score DESC"
         assert neo4j.query(edges, id="reader-17") == [list(one) for one in enumerate(site.stored("reader-17"), 1)]
     [[edge]] = neo4j.query("MATCH (:User {id: 'u'})-[b:BROWSED]->(:Article {id: 'a1'}) RETURN properties(b)")
-    assert edge == {"times": [edge["last_at"] - 10**6, edge["last_at"]], "last_at": 1700000002000000, "count": 3, "untimed": 1}  # fmt: skip
+    assert edge == {
+        "times": [1700000001000000, 1700000002000000],
+        "last_at": 1700000002000000,
+        "count": 3,
+        "untimed": 1,
+    }
     nearest = "MATCH (:Article {id: 'a1'})-[s:SIMILAR]->(b:Article) RETURN b.categories ORDER BY s.score DESC LIMIT 1"
     assert neo4j.query(nearest) == [[["space"]]]
 

@@ -99,8 +99,17 @@ def test_only_catalogued_articles_are_recommended_once_there_is_a_catalogue(site
 
 @pytest.mark.parametrize("articles_first", [True, False])
 def test_urls_find_their_article_in_either_order(site, articles_first):
-    articles = [{"article_id": "12", "url": "https://news.example/台風/"}, {"article_id": "13", "url": "/story.php?id=13"}]
-    urls = ["http://m.news.example/%E5%8F%B0%E9%A2%A8?utm_source=x", "/台風/2/", "/?p=12", "/story.php?id=13&gclid=1", "/"]
+    articles = [
+        {"article_id": "12", "url": "https://news.example/台風/"},
+        {"article_id": "13", "url": "/story.php?id=13"},
+    ]
+    urls = [
+        "http://m.news.example/%E5%8F%B0%E9%A2%A8?utm_source=x",
+        "/台風/2/",
+        "/?p=12",
+        "/story.php?id=13&gclid=1",
+        "/",
+    ]
     views = [{"user_id": "u", "url": url, "time": START + at} for at, url in enumerate(urls)]
     steps = [{"articles": articles}, {"views": views}]
     for step in steps if articles_first else reversed(steps):
@@ -190,7 +199,9 @@ def test_any_ids_text_and_times_survive_ingest_and_export(address, request, tmp_
         stored = copy.store.read.views(sorted({user for user, _, _ in views}))
         assert {
             (user, one, time and to_datetime(time).replace(tzinfo=None))
-            for user, one, times, untimed in zip(stored.users, stored.articles, stored.times, stored.untimed, strict=True)
+            for user, one, times, untimed in zip(
+                stored.users, stored.articles, stored.times, stored.untimed, strict=True
+            )
             for time in times + [None] * untimed
         } == set(views)
         assert exported(copy) == (folder / "backup.jsonl").read_bytes()

@@ -103,7 +103,9 @@ def test_a_backup_moves_everything_from_the_embedded_store(site, tmp_path):
     assert not {"a1", "a2"} & set(ids(site.recommend(k=50)))
 
 
-@pytest.mark.parametrize("spoil", [lambda lines: lines[:-1], lambda lines: [*lines[:60], b'{"reader": 1}', *lines[60:]]])
+@pytest.mark.parametrize(
+    "spoil", [lambda lines: lines[:-1], lambda lines: [*lines[:60], b'{"reader": 1}', *lines[60:]]]
+)
 def test_a_damaged_backup_is_refused_whole(tmp_path, spoil):
     with cohits.open(tmp_path / "old.db") as old, cohits.open(tmp_path / "new.db") as new:
         load_sample(old)

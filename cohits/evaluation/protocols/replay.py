@@ -10,7 +10,7 @@ import numpy as np
 from cohits.errors import InputError
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import Cases, Part, Round, Split, sample
-from cohits.graph.arrays import Ints, Mask, csr, offsets, owners
+from cohits.graph.arrays import Ints, Mask, csr, offsets, order_within, owners
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.checks import check_count, check_share
@@ -49,7 +49,7 @@ class Replay(Protocol):
             raise InputError("replay needs views with times, and this log has none: use the cold protocol")
         shares = [1 - self.held_out - self.tuning_share, 1 - self.held_out]
         tuning_start, start = np.quantile(graph.first[graph.first != NO_TIME], shares, method="higher").tolist()
-        log = _Timeline(graph)
+        log = Timeline(graph)
         wanted = graph.catalogue.listed[graph.articles[log.edges]] & (log.earlier >= self.min_history)
         if self.max_history is not None:
             wanted &= log.earlier <= self.max_history
@@ -68,7 +68,7 @@ class Replay(Protocol):
 
     def _part(
         self,
-        log: "_Timeline",
+        log: "Timeline",
         wanted: Mask,
         start: int,
         rebuilds: int | None,
@@ -83,7 +83,7 @@ class Replay(Protocol):
         rounds = [partial(self._round, log, views[moments == moment], moment) for moment in np.unique(moments).tolist()]
         return Part(_as_it_was(log.graph, start, np.empty(0, int)), rounds)
 
-    def _round(self, log: "_Timeline", views: Ints, moment: int) -> Round:
+    def _round(self, log: "Timeline", views: Ints, moment: int) -> Round:
         cases = log.cases(views)
         past = _as_it_was(log.graph, moment, cases.histories.articles)
         known = past.activity.article_degrees > 0
@@ -92,12 +92,12 @@ class Replay(Protocol):
         return Round(past, past.catalogue.available(moment) & known, cases)
 
 
-class _Timeline:
+class Timeline:
     """Each reader's first views in time order. A view is a position in these arrays."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.edges = np.lexsort((graph.first, graph.rows)).astype(np.int32)
+        self.edges = order_within(graph.rows, graph.first).astype(np.int32)
         self.times = graph.first[self.edges]
         # Views at the same instant are not earlier than each other.
         new_instant = np.r_[True, (self.times[1:] != self.times[:-1]) | (graph.rows[1:] != graph.rows[:-1])]

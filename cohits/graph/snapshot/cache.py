@@ -11,12 +11,13 @@ from zipfile import BadZipFile
 
 import numpy as np
 import orjson
+from scipy import sparse
 
 from cohits import __version__
 from cohits.errors import StoreError
 from cohits.files import drafts, replacing
 from cohits.graph.activity import Activity
-from cohits.graph.arrays import Sparse, csr
+from cohits.graph.arrays import csr
 from cohits.graph.catalogue import Catalogue
 from cohits.graph.model import Graph
 from cohits.graph.snapshot.state import Snapshot
@@ -58,7 +59,7 @@ def _arrays(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     if fields := next((names for kind, names in _FIELDS.items() if isinstance(value, kind)), None):
         for name in fields:
             yield from _arrays(f"{key}.{name}", getattr(value, name))
-    elif isinstance(value, Sparse):
+    elif sparse.issparse(value):
         yield from ((f"{key}:{part}", getattr(value, part)) for part in ("data", "indices", "indptr", "shape"))
     elif isinstance(value, np.ndarray):
         yield key, value

@@ -36,7 +36,7 @@ class Snapshots:
             marker = marker or self.store.read.marker()
             if self._snapshot is None or self._erasures != marker.erasures:
                 self._snapshot = cache.load(self.store.cache_file, self.max_views)
-                self._saved = self._snapshot and self._snapshot.stamp
+                self._saved = self._snapshot.stamp if self._snapshot else None
             if self._snapshot is None or self._snapshot.stamp != marker.stamp:
                 self._snapshot = self._snapshot and self._advanced(self._snapshot, marker)
             self._erasures = marker.erasures

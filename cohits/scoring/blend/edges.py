@@ -3,7 +3,7 @@
 import numpy as np
 
 from cohits.graph.activity import ROBOT, Activity, edge_weights, faded
-from cohits.graph.arrays import Floats, Ints, Sparse, csr, keep_largest, owners, with_data
+from cohits.graph.arrays import Floats, Ints, Sparse, csr, keep_largest, order_within, owners, with_data
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.blend.products import pruned_product
@@ -67,17 +67,17 @@ class ClosestReaders:
 
     def of(self, histories: Histories) -> Sparse:
         read = histories.matrix(self.browsed.shape[1])
-        cosines = pruned_product(with_data(read, histories.lengths[owners(read.indptr)] ** -0.5), self.readers, _CLOSEST)
+        cosines = pruned_product(
+            with_data(read, histories.lengths[owners(read.indptr)] ** -0.5), self.readers, _CLOSEST
+        )
         return with_data(cosines, cosines.data**6) @ self.browsed
 
 
 def sequence(graph: Graph, newest: int) -> tuple[Ints, Ints]:
     """Pairs of edges from the last week, as two arrays: a reader's view, and their next one within an hour."""
-    since = max(newest - 7 * DAY, NO_TIME)
-    recent = np.flatnonzero(graph.first > since)
+    recent = np.flatnonzero(graph.first > max(newest - 7 * DAY, NO_TIME))
     times, rows = graph.first[recent], graph.rows[recent]
-    # One integer sorts by reader, then by time in steps of 2^16 microseconds.
-    order = np.argsort((rows.astype(np.int64) << 32) + ((times - since) >> 16), kind="stable")
+    order = order_within(rows, times)
     recent, gaps = recent[order], np.diff(times[order])
     follows = np.flatnonzero((np.diff(rows[order]) == 0) & (gaps > 0) & (gaps < HOUR))
     return recent[follows], recent[follows + 1]

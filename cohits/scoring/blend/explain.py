@@ -81,7 +81,8 @@ class _Facts:
             return Reason("indirect")
         source = int(np.argmax(shared.sum(axis=1)))
         row = shared[[source]]
-        terms = tuple(catalogue.vocabulary[term] for term in row.indices[best(row.data, 3)])
+        chosen = [at for at in best(row.data, 3) if row.data[at] >= row.data.max() / 3]
+        terms = tuple(catalogue.vocabulary[term] for term in row.indices[chosen])
         return Reason("terms", int(self.history[source]), terms=terms)
 
     def trending(self, article: int) -> Reason | None:

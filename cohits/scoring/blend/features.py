@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from cohits.graph.arrays import Floats, Ints, owners
+from cohits.graph.arrays import Floats, Ints, owners, sums
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.blend import links
 from cohits.times import DAY, HOUR, MINUTE, NO_TIME
 
 SIGNALS = (*links.NAMES, "closest readers")
-TRENDS = ("readers", "light readers", "trend 10m", "trend 40m", "trend 3h", "trend 24h", "age", "unviewed")
+TRENDS = ("readers", "light readers", "trend 5m", "trend 30m", "trend 3h", "trend 24h", "age", "unviewed")
 TRAITS = (*TRENDS, "subject", "terms", "ordinary")
 DATES = ("published after", "published apart")
 # These are the same for a whole shortlist. They tell the ranker how far to trust the rest.
@@ -74,7 +74,7 @@ def history_weights(histories: Histories) -> Floats:
     ends = np.repeat(histories.indptr[1:], histories.lengths)
     back = (ends - np.arange(len(ends))).astype(np.float32)
     hours = (histories.times[ends - 1] - histories.times).astype(np.float32) / np.float32(HOUR)
-    recency = np.where(histories.times != NO_TIME, back**-0.7 * (1 + hours / 3) ** -0.2, np.float32(1))
+    recency = np.where(histories.times != NO_TIME, back**-1.25 * (1 + hours / 3) ** -0.2, np.float32(1))
     weights = np.repeat(recency[:, None], len(links.NAMES), axis=1)
     weights[:, links.NAMES.index("read next")] *= recency * recency
     return weights
@@ -86,6 +86,8 @@ def _text_traits(graph: Graph) -> tuple[Floats, Floats, Floats]:
     level = np.log1p(graph.activity.strengths)
     level = (level - level[viewed].mean()) * viewed if viewed.any() else level
     rows, terms, weights = owners(vectors.indptr), vectors.indices, vectors.data
-    others = ((level @ vectors)[terms] - weights * level[rows]) / ((viewed @ vectors)[terms] - weights * viewed[rows] + 1)
+    others = ((level @ vectors)[terms] - weights * level[rows]) / (
+        (viewed @ vectors)[terms] - weights * viewed[rows] + 1
+    )
     common = vectors @ (vectors.sum(axis=0) / max(len(level), 1))
-    return np.bincount(rows, others * weights**2, len(level)), np.log1p(np.diff(vectors.indptr)), np.log(common + 1e-4)
+    return sums(rows, others * weights**2, len(level)), np.log1p(np.diff(vectors.indptr)), np.log(common + 1e-4)

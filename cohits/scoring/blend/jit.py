@@ -23,11 +23,6 @@ def runner(kernel: Callable[..., Any], steps: int) -> Callable[..., Any]:
 
 
 def compile_all() -> None:
-    """From now on run compiled. The service calls this, so that no request pays for the change."""
-    runner(kernels.product, _INTERPRETED_STEPS + 1)
-
-
-def compile_all() -> None:
     """From now on run compiled, as a long-lived process should."""
     runner(kernels.product, _INTERPRETED_STEPS + 1)
 

@@ -67,7 +67,9 @@ def product(start: int, end: int, left: Any, right: Any, favour: Array, out_colu
             sums[touched[at]], seen[touched[at]] = 0, 0
 
 
-def link(start: int, end: int, left: Any, right: Any, right_starts: Array, worth: Array, favour: Array, links: Any) -> None:
+def link(
+    start: int, end: int, left: Any, right: Any, right_starts: Array, worth: Array, favour: Array, links: Any
+) -> None:
     """Each signal is a product, and `left` and `right` stack their factors. Work out one row of all of them in
     full, and keep the articles that stand out over the signals together.
     """
@@ -150,7 +152,9 @@ def shortlist(
         for at in range(count):
             peak = max(peak, sums[touched[at]])
         for entry in range(closest_indptr[history], closest_indptr[history + 1]):
-            closest_peak = max(closest_peak, closest_values[entry] * np.float32(closed[stories[closest_columns[entry]]] == 0))
+            closest_peak = max(
+                closest_peak, closest_values[entry] * np.float32(closed[stories[closest_columns[entry]]] == 0)
+            )
         for entry in range(closest_indptr[history], closest_indptr[history + 1]):
             column = closest_columns[entry]
             touched[count] = column

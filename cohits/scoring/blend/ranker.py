@@ -21,8 +21,8 @@ _BUILT_IN = {
     "closest readers": 0.2,
     "readers": 0.2,
     "unviewed": 1.5,
-    "trend 10m": 0.2,
-    "trend 40m": 0.4,
+    "trend 5m": 0.2,
+    "trend 30m": 0.4,
     "trend 3h": 0.2,
     "age": -0.1,
 }

@@ -100,7 +100,16 @@ class BlendScorer(Scorer):
         read = histories.indptr.astype(np.uint32), histories.articles.astype(np.uint32)
         articles = allowed, self.stories, self.trending, self.features.traits
         run = runner(kernels.shortlist, 4 * len(sources[1]) * table.columns.shape[1] + 20 * columns.size)
-        run(read, sources, tuple(table), stacked(closest) if closest else _no_rows(len(histories)), articles, LINKED, columns, found)
+        run(
+            read,
+            sources,
+            tuple(table),
+            stacked(closest) if closest else _no_rows(len(histories)),
+            articles,
+            LINKED,
+            columns,
+            found,
+        )
         self.features.finish(found, columns, counted)
         return columns, found
 
@@ -171,5 +180,5 @@ def _newest(histories: Histories, timed: bool) -> Histories:
     if lengths.max(initial=0) <= limit:
         return histories
     kept = histories.indptr[1:][owners(histories.indptr)] - np.arange(len(histories.articles)) <= limit
-    columns = (values[kept] for values in (histories.articles, histories.times, histories.counts))
-    return Histories(offsets(np.minimum(lengths, limit)), *columns, histories.asked_at)
+    articles, times, counts = histories.articles[kept], histories.times[kept], histories.counts[kept]
+    return Histories(offsets(np.minimum(lengths, limit)), articles, times, counts, histories.asked_at)

@@ -23,7 +23,9 @@ def readers_near(graph: Graph, hops: Hops, history: Ints) -> Ints:
     def to_readers(articles: Ints, have: Ints, room: int) -> Ints:
         nonlocal edges_left
         articles = articles[article_degrees[articles] > 0]
-        found, shared = np.unique(hops.readers_of(articles, max(20, 2 * room // max(len(articles),1))), return_counts=True)
+        found, shared = np.unique(
+            hops.readers_of(articles, max(20, 2 * room // max(len(articles), 1))), return_counts=True
+        )
         new = (degrees[found] <= ROBOT) & ~np.isin(found, have)
         found = found[new]
         found = found[best(shared[new] / np.sqrt(degrees[found]), room)]

@@ -51,4 +51,4 @@ def list_file(path: Path, article_ids: list[str]) -> Iterator[Callable[[list[str
         if suffix == ".parquet":
             pl.concat(frames).write_parquet(file)
         elif suffix == ".json":
-            pl.concat(frames).write_json(file)
+            file.write(pl.concat(frames).write_json().encode())

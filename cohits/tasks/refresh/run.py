@@ -26,7 +26,7 @@ from cohits.tasks.refresh.record import Run, refreshes
 from cohits.times import DAY, NO_TIME, SECOND, duration, now
 
 log = logging.getLogger("cohits")
-_EDGES_AT_ONCE = 40_000
+EDGES_AT_ONCE = 40_000
 _SIMILAR = 10
 
 
@@ -126,7 +126,7 @@ class _Refresh:
 
     def _write_lists(self, users: list[str], lists: Lists) -> None:
         plan = self.plan
-        groups = list(batches(users, _EDGES_AT_ONCE // max(plan.k, 10)))
+        groups = list(batches(users, EDGES_AT_ONCE // max(plan.k, 10)))
         histories = map(self._histories, groups)
         scored: Iterator[tuple[Ints, Floats]] = (lists.top(some, plan.k, self.mask) for some in histories)
         with ExitStack() as stack:
@@ -147,7 +147,7 @@ class _Refresh:
 
     def _remove_other_lists(self, users: list[str]) -> None:
         others = sorted(set(self.store.read.listed_readers()).difference(users))
-        for group in batches(others, _EDGES_AT_ONCE // 10):
+        for group in batches(others, EDGES_AT_ONCE // 10):
             self.run.write(self._put, "put_lists", [Ranked(user, [], []) for user in group])
         self.report.lists_removed = len(others)
 
@@ -156,7 +156,7 @@ class _Refresh:
 
         columns, scores = text_neighbours(self.graph.catalogue, self.mask, _SIMILAR)
         ranked = self._ranked(self.graph.catalogue.ids, columns, scores.astype(float).round(2))
-        for group in batches(ranked, _EDGES_AT_ONCE // _SIMILAR):
+        for group in batches(ranked, EDGES_AT_ONCE // _SIMILAR):
             self.run.write(self._put, "put_similar", group)
 
     def _ranked(self, owners: list[str], columns: Ints, scores: Floats) -> list[Ranked]:

@@ -1,0 +1,68 @@
+"""The service under load from wrk, beside an empty route on the same kind of server."""
+
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+from fastapi import FastAPI
+
+from benchmarks.sites import Sites
+from benchmarks.timing import COHITS, Times, row
+from tests.support.neo4j_server import free_port
+
+empty = FastAPI()
+_UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1}
+
+
+@empty.get("/recommendations")
+async def nothing() -> dict:
+    return {}
+
+
+def recommendations(sites: Sites, repeats: int) -> Iterator[str]:
+    if not shutil.which("wrk"):
+        raise SystemExit("the HTTP rows need wrk on PATH")
+    ports = free_port(), free_port()
+    servers = (
+        [COHITS, "serve", "--store", sites.copy("1x")],
+        [sys.executable, "-m", "uvicorn", f"{__name__}:empty", "--no-access-log"],
+    )
+    asks = {
+        "a reader": '"user=u" .. math.random(0, 36217)',
+        "a visitor": '"read=a" .. math.random(0, 1730) .. "&read=a" .. math.random(0, 1730)',
+    }
+    with ExitStack() as stack:
+        for words, port in zip(servers, ports, strict=True):
+            process = stack.enter_context(
+                subprocess.Popen([*map(str, words), f"--port={port}"], stderr=subprocess.DEVNULL)
+            )
+            stack.callback(process.terminate)
+            _wait_for(port)
+        for who, query in asks.items():
+            script = sites.scratch / "ask.lua"
+            script.write_text(f'request = function() return wrk.format(nil, "/recommendations?" .. {query}) end')
+            each, tails = (Times(), Times()), (Times(), Times())
+            for _ in range(min(repeats, 3)):
+                for port, mean, tail in zip(ports, each, tails, strict=True):
+                    load = ["wrk", "-t1", "-c16", "-d4s", "--latency", "-s", script, f"http://127.0.0.1:{port}"]
+                    report = subprocess.run(load, capture_output=True, text=True, check=True).stdout
+                    assert "Non-2xx" not in report, report
+                    mean.seconds.append(1 / float(re.search(r"Requests/sec:\s+(\S+)", report)[1]))
+                    value, unit = re.search(r"99%\s+([\d.]+)(\w+)", report).groups()
+                    tail.seconds.append(float(value) * _UNITS[unit])
+            yield row(f"HTTP, 16 connections: 1 / rate, {who}", "1x", each[0], "an empty FastAPI route", each[1], 0.5)
+            yield row(f"HTTP, 16 connections: p99, {who}", "1x", tails[0], "an empty FastAPI route", tails[1], 0.2)
+
+
+def _wait_for(port: int) -> None:
+    for _ in range(1200):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.1)
+    raise TimeoutError(f"no server came up on port {port}")

@@ -1,0 +1,203 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from cohits.evaluation import calibration
+from cohits.graph.catalogue import Catalogue, Entry
+from cohits.graph.histories import Histories
+from cohits.graph.hops import MatrixHops
+from cohits.graph.model import Graph
+from cohits.scoring.blend import Blend, features, jit, ranker, spread
+from cohits.scoring.blend.edges import WeighedEdges
+from cohits.scoring.blend.products import pruned_product
+from cohits.times import DAY, HOUR, MINUTE
+from tests.support.logs import planted
+
+both_ways = pytest.mark.parametrize("direct", [False, True])
+
+
+def fitted(graph, direct=False, method=None):
+    return (method or Blend()).fit(graph, MatrixHops(graph) if direct else None)
+
+
+def top(scorer, read, k=10):
+    histories = Histories.of(read, scorer.graph.activity.newest)
+    return scorer.top(histories, k, scorer.graph.catalogue.listed)[0]
+
+
+def extended(graph, *, articles=(), views=()):
+    """With more articles, whose ids sort last, and more views: (reader, column, time)."""
+    catalogue = Catalogue.joined([graph.catalogue, Catalogue.of(articles)])
+    rows, columns, times = (list(one) for one in (graph.rows, graph.articles, graph.first))
+    for row, column, time in views:
+        rows.append(row), columns.append(column), times.append(time)
+    return Graph.of(catalogue, [f"u{at:05}" for at in range(max(rows) + 1)], rows, columns, times)
+
+
+def test_the_operator_applied_directly_and_worked_out_ahead_agree_with_the_closed_form():
+    graph = planted(readers=200, per_topic=20, timed=True)
+    scaled, eye = WeighedEdges(graph, graph.activity).scaled(), np.eye(80)
+    gram = (scaled.T @ scaled).toarray()
+    a = eye - 0.8 * 0.5 * gram
+    exact = np.linalg.inv(a - 0.8**2 * 0.5**2 * np.linalg.solve(a, gram)) - eye
+    assert spread.spread_directly(scaled, eye, mu=0.8, lam=0.5, tolerance=1e-5) == pytest.approx(exact, abs=1e-4)
+    options = {"mu": 0.8, "lam": 0.5, "k": 80, "favour": np.ones(80, np.float32)}
+    ahead = spread.spread_from_each(scaled, **options, depth=40, onward=80).toarray()
+    assert ahead == pytest.approx(exact * (1 - eye), abs=1e-4)
+    short = spread.spread_from_each(scaled, **options).toarray()
+    assert np.corrcoef(short.ravel(), ahead.ravel())[0, 1] > 0.95
+
+
+def test_a_pruned_product_keeps_the_largest_entries_exactly():
+    left, right = (sparse.random_array((100, 100), density=0.2, rng=seed, format="csr") for seed in (1, 2))
+    whole, kept = (left @ right).toarray(), pruned_product(left, right, 7).toarray()
+    assert ((kept > 0).sum(axis=1) == 7).all()
+    assert kept[kept > 0] == pytest.approx(whole[kept > 0], rel=1e-5)
+    assert (np.sort(kept)[:, -7] >= 0.96 * np.sort(whole)[:, -7]).all()
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_interpreted_and_compiled_kernels_give_the_same_scores(monkeypatch, timed):
+    graph, results = planted(readers=70, per_topic=17, timed=timed), []
+    for limit in (float("inf"), -1):
+        monkeypatch.setattr(jit, "_INTERPRETED_STEPS", limit)
+        results.append(fitted(graph).top(graph.histories(np.arange(70)), 10, graph.catalogue.listed))
+    assert np.array_equal(results[0], results[1])
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_the_subgraph_gives_nearly_the_whole_graphs_list(timed):
+    graph, read = planted(readers=1500, topics=8, timed=timed), [[at, at + 8] for at in range(30)]
+    pairs = zip(top(fitted(graph), read), top(fitted(graph, direct=True), read), strict=True)
+    assert np.mean([len(set(whole) & set(direct)) for whole, direct in pairs]) >= 8.5
+
+
+def test_the_rankers_gradient_matches_finite_differences():
+    random = np.random.default_rng(0)
+    found, filled = random.normal(size=(4, 5, 6)), np.tile(np.arange(6) < 5, (4, 1))
+    targets = random.random((4, 6)) * filled
+    model = ranker.Ranker(*(random.normal(size=shape) for shape in (5, (3, 5), 3, 3)))
+
+    def loss():
+        scores = model.score(found)[:, :5]
+        return -(targets[:, :5] * (scores - np.log(np.exp(scores).sum(axis=1, keepdims=True)))).sum() / 4
+
+    for values, slopes in zip(vars(model).values(), ranker.gradient(model, found, filled, targets), strict=True):
+        for at in np.ndindex(values.shape):
+            before = loss()
+            values[at] += 1e-6
+            assert (loss() - before) / 1e-6 == pytest.approx(slopes[at], abs=1e-3)
+            values[at] -= 1e-6
+
+
+@both_ways
+@pytest.mark.parametrize("options", [{"text": False}, {"reads": 0}, {"readers": 12, "reads": 3}, {"timed": True}])
+def test_built_in_weights_work_without_text_without_views_and_on_a_few_dozen(direct, options):
+    found = top(fitted(planted(**{"readers": 300} | options), direct), [[at, at + 4] for at in range(20)], k=5)
+    assert (found % 4 == np.arange(20)[:, None] % 4).mean() > 0.85
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_calibration_works_where_three_readers_in_four_have_one_view(timed):
+    graph = planted(readers=3000, topics=8, timed=timed, reads=4)
+    graph = graph.keep((graph.rows % 32 < 8) | (np.arange(len(graph.rows)) == graph.indptr[graph.rows]))
+    method = calibration.prepared(Blend(), graph)
+    found = top(fitted(graph, method=method), [[at] for at in range(40)], k=5)
+    assert (found % 8 == np.arange(40)[:, None] % 8).mean() > 0.9
+
+
+def test_new_weights_are_kept_only_if_they_do_no_worse(monkeypatch):
+    graph, built_in = planted(readers=800, topics=8), ranker.Ranker.built_in()
+    backwards = replace(built_in, linear=-built_in.linear, inner=np.zeros((1, len(features.NAMES))))
+    backwards = replace(backwards, bias=np.zeros(1), outer=np.zeros(1))
+    weights, record = calibration.calibrate(Blend(weights=backwards.saved(timed=False)), graph)
+    assert record["adopted"]
+    assert record["new"] > 2 * record["old"]
+    monkeypatch.setattr(calibration, "fit", lambda *_: backwards)
+    kept, record = calibration.calibrate(Blend(weights=weights), graph)
+    assert (kept, record["adopted"]) == (weights, False)
+
+
+def test_calibration_is_due_when_the_log_has_aged():
+    graph = planted(readers=500, timed=True)
+    record = {"edges": len(graph.articles), "features": list(features.NAMES)}
+    assert not calibration.due(graph, record | {"newest": graph.activity.newest - 6 * DAY})
+    assert calibration.due(graph, record | {"newest": graph.activity.newest - 8 * DAY})
+
+
+def test_a_reader_with_no_history_gets_what_is_trending():
+    graph = planted(readers=600, timed=True)
+    burst = [(600 + at, 60, graph.activity.newest - at * MINUTE) for at in range(12)]
+    graph = extended(graph, articles=[Entry("b")], views=burst)
+    assert graph.activity.article_degrees.argmin() == 60 == top(fitted(graph), [[]])[0, 0]
+
+
+@both_ways
+def test_a_robot_does_not_steer_the_lists(direct):
+    graph = planted(readers=1000, topics=40, per_topic=30, timed=True)
+    newest, read = graph.activity.newest, [[], *([at, at + 40] for at in range(10))]
+    robot = [(1000, column, newest - column) for column in range(1100)] + [(1001, 1199, newest - 30 * DAY)] * 5000
+    before, after = top(fitted(graph, direct), read), top(fitted(extended(graph, views=robot), direct), read)
+    assert (before == after).mean() > 0.95
+
+
+@both_ways
+def test_copies_of_a_story_take_one_place_and_the_list_stays_full(direct):
+    graph = planted()
+    words = dict.fromkeys(graph.catalogue.titles[4].split() + [f"t0w{at}" for at in range(20)], 1)
+    copies = [Entry(f"b{at:03}", terms=words | ({"updated": 1} if at % 2 else {})) for at in range(150)]
+    graph = extended(graph, articles=copies, views=[(at, 60 + at, graph.first[0]) for at in range(100)])
+    found, after_a_copy = top(fitted(graph, direct), [[0, 4], [60]], k=30)
+    assert (found >= 60).sum() == 1
+    assert found.min() >= 0
+    assert after_a_copy.max() < 60
+
+
+@both_ways
+def test_a_new_article_on_the_subject_is_shown_whatever_the_weights_make_of_it(direct):
+    graph = planted(readers=600, timed=True)
+    terms = dict.fromkeys([*graph.catalogue.titles[0].split()[:4], "fresh"], 1)
+    graph = extended(graph, articles=[Entry("b", terms=terms, published_at=graph.activity.newest + HOUR)])
+    weights = ranker.Ranker.built_in().saved(timed=True) | {
+        "inner": [[0] * len(features.NAMES)],
+        "bias": [0],
+        "outer": [0],
+    }
+    weights["linear"][features.NAMES.index("unviewed")] = -20
+    on_subject, elsewhere = top(fitted(graph, direct, Blend(weights=weights)), [[0], [1]])
+    assert (on_subject[9], 60 in elsewhere) == (60, False)
+
+
+@both_ways
+def test_every_reason_is_true_of_the_log(direct):
+    graph = planted(readers=2500, timed=True, reads=12)
+    scorer, browsed, kinds = fitted(graph, direct), graph.browsed.toarray() > 0, set()
+    words = [set(title.split()) for title in graph.catalogue.titles]
+    for read in ([0], [1, 5], [2, 3, 6]):
+        found = top(scorer, [read])[0]
+        why = scorer.explain(Histories.of([read], graph.activity.newest), found, graph.catalogue.listed)
+        for article, reasons in zip(found, why, strict=True):
+            assert reasons
+            for reason in reasons:
+                kinds.add(reason.kind)
+                assert reason.article is None or reason.article in read
+                if reason.kind in ("readers", "next"):
+                    shared = (browsed[:, article] & browsed[:, reason.article]).sum()
+                    exact = reason.kind == "readers" and not reason.at_least
+                    assert reason.readers == shared if exact else 0 < reason.readers <= shared
+                elif reason.kind == "terms":
+                    assert set(reason.terms) <= words[article] & words[reason.article]
+                elif reason.kind == "trending":
+                    assert reason.readers == browsed[:, article].sum()
+    assert {"readers", "next", "terms", "trending"} <= kinds
+
+
+def test_a_signal_that_the_ranker_ignores_is_never_given_as_a_reason():
+    graph = planted(readers=300)
+    weights = {"features": list(features.NAMES), "timed": False, "inner": [[0] * len(features.NAMES)], "bias": [0]}
+    weights |= {"outer": [0], "linear": [name == "text" for name in features.NAMES]}
+    scorer = fitted(graph, method=Blend(weights=weights))
+    why = scorer.explain(Histories.of([[0]]), top(scorer, [[0]], k=5)[0], graph.catalogue.listed)
+    assert {reason.kind for reasons in why for reason in reasons} == {"terms"}

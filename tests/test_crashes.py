@@ -1,0 +1,141 @@
+"""Real processes, killed and restarted."""
+
+import io
+import json
+import random
+import signal
+import subprocess
+import threading
+import time
+
+import polars as pl
+import pytest
+
+import cohits
+from tests.support.logs import COMMAND, load_sample, planted, records, view
+
+
+def start(*arguments):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    )
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)
+
+
+def kill_while_writing(process, site, delay):
+    """Wait until its first write shows, so that the kill falls among its writes. True if it was still running."""
+    before = site.store.read.marker()
+    wait_for(lambda: site.store.read.marker() != before or process.poll() is not None)
+    time.sleep(delay)
+    process.kill()
+    log = process.communicate()[1]
+    assert process.returncode in (0, -signal.SIGKILL), log
+    return process.returncode != 0
+
+
+def exported(site):
+    site.export(file := io.BytesIO())
+    return [line for line in file.getvalue().splitlines() if "settings" not in json.loads(line)]
+
+
+def test_kill_9_at_random_moments_of_ingest_and_refresh(site, address, tmp_path):
+    chance, killed = random.Random(0), 0
+    articles, views = records(planted(readers=12_000, timed=True, reads=25, per_topic=100))
+    files = [tmp_path / f"views-{part}.csv" for part in range(10)]
+    for part, file in enumerate(files):
+        pl.DataFrame(views[part::10]).write_csv(file)
+    with cohits.open(tmp_path / "clean.db") as clean:
+        clean.ingest(articles, files)
+        clean.refresh(method="popular", output=tmp_path / "clean.csv")
+        expected = exported(clean)
+
+    site.ingest(articles)
+    for part, file in enumerate(files):
+        killed += kill_while_writing(start("ingest", "--views", file, "--store", address), site, chance.random() / 30)
+        assert site.status().views >= sum(len(views[done::10]) for done in range(part))  # what was acknowledged
+        site.ingest(views=file)
+    assert exported(site) == expected
+
+    watched, whole, output = [f"u{at:05}" for at in range(0, 12_000, 400)], {}, tmp_path / "lists.csv"
+    for k in (10, 6):
+        site.refresh(method="popular", k=k, output=output)
+        whole[k] = {user: site.stored(user) for user in watched}
+    seen, stop = [], threading.Event()
+
+    def watch():
+        while not stop.wait(0.02):
+            seen.extend(site.stored(user) in (whole[10][user], whole[6][user]) for user in watched)
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        for k in (10, 6) * 5:
+            options = ["--method", "popular", "--force", "-k", k, "--output", output, "--store", address]
+            killed += kill_while_writing(
+                start("refresh", *options), site, chance.random() * (1 if "://" in address else 0.2)
+            )
+            assert len(pl.read_csv(output)) in (120_000, 72_000)
+            wait_for(lambda: lock_is_free(site))
+    finally:
+        stop.set()
+        watcher.join()
+    assert seen
+    assert all(seen)
+    assert killed >= 15
+    site.refresh(method="popular", output=output)
+    assert output.read_bytes() == (tmp_path / "clean.csv").read_bytes()
+    assert {user: site.stored(user) for user in watched} == whole[10]
+
+
+def lock_is_free(site):
+    try:
+        with site.store.refresh_lock():
+            return True
+    except cohits.errors.RefreshRunningError:
+        return False
+
+
+@pytest.fixture
+def loop():
+    processes = []
+
+    def begin(*arguments):
+        processes.append(start("refresh", "--every", "0.3s", "--method", "popular", *arguments))
+        return processes[-1]
+
+    yield begin
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def test_the_loop_takes_new_files_and_stops_cleanly(site, address, loop, tmp_path):
+    (inbox := tmp_path / "inbox").mkdir()
+    process = loop("--from", inbox, "--store", address)
+    (tmp_path / "new.csv").write_text("user_id,article_id\nu,a\nv,b\n")
+    (tmp_path / "new.csv").rename(inbox / "new.csv")
+    wait_for(lambda: site.stored("u") == ["b"])
+    process.terminate()
+    assert process.wait(30) == 0
+    assert "Traceback" not in process.stderr.read()
+    assert lock_is_free(site)
+
+
+def test_the_loop_outlives_a_restart_of_neo4j(neo4j, loop):
+    with cohits.open(neo4j.uri) as site:
+        load_sample(site)
+        process = loop("--store", neo4j.uri)
+        wait_for(lambda: site.stored("reader-17"))
+        neo4j.kill()
+        try:
+            assert "cohits: " in process.stderr.readline()
+        finally:
+            neo4j.start()
+        site.ingest(views=[view("later", "a1")])
+        wait_for(lambda: site.stored("later"))
+        assert process.poll() is None
