@@ -10,10 +10,9 @@ from scipy import sparse
 import cohits
 from benchmarks.sites import Sites
 from benchmarks.timing import Times, in_turn, row
+from cohits.batching import batches
 from cohits.graph.stores.interface import Ranked
-from cohits.graph.writing.edit import batches
 from cohits.site import Site
-from cohits.tasks.refresh.run import EDGES_AT_ONCE
 from tests.support.neo4j_server import make_server
 
 LOAD = """
@@ -79,12 +78,12 @@ def against_plain_cypher(sites: Sites, repeats: int) -> Iterator[str]:
             yield row("Neo4j: adding 1% more views", "1x", more, "the first load", first[0], 20)
 
             def store(lists: list[Ranked]) -> None:
-                for group in batches(lists, EDGES_AT_ONCE // 10):
+                for group in batches(lists, site.store.batch_size // 10):
                     site.store.write(lambda tx, _, group=group: tx.put_lists(group))
 
             def replace() -> None:
                 for group in batches(new, 1_000):
-                    write(REPLACE, lists=group)
+                    write(REPLACE, lists=list(map(tuple, group)))
 
             ours, theirs = Times(), Times()
             for _ in range(min(repeats, 3)):

@@ -15,10 +15,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.logs import LOGS
 from benchmarks.sites import Sites
 from benchmarks.timing import in_turn, row
+from cohits.batching import CORES
 from cohits.evaluation import calibration
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
-from cohits.scoring.blend.jit import CORES
 from cohits.scoring.factors import Mf
 from cohits.scoring.method import Method
 from cohits.scoring.paper import CoHits

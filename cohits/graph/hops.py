@@ -33,21 +33,19 @@ class MatrixHops:
 
     def readers_of(self, articles: Ints, newest: int | None = None) -> Ints:
         by_article = self.graph.by_article
-        indptr, at = take_rows(by_article.indptr, articles)
-        if newest is not None and len(articles):
-            at = np.concatenate([self._newest(one, newest) for one in np.split(at, indptr[1:-1])])
-        return by_article.indices[at]
+        spans = map(slice, by_article.indptr[articles].tolist(), by_article.indptr[articles + 1].tolist())
+        found = (by_article.indices[at] if newest is None else self._newest(at, newest) for at in spans)
+        return np.concatenate([by_article.indices[:0], *found], dtype=np.intp)
 
     def articles_of(self, readers: Ints) -> Ints:
         return self.graph.articles[take_rows(self.graph.indptr, readers)[1]]
 
     def edges(self, readers: Ints, among: Ints | None = None) -> Graph:
-        subgraph = self.graph.take(readers)
-        return subgraph if among is None else subgraph.keep(np.isin(subgraph.articles, among, kind="table"))
+        return self.graph.take(readers, among)
 
-    def _newest(self, at: Ints, limit: int) -> Ints:
-        if len(at) <= limit:
-            return at
-        by_article = self.graph.by_article
-        draws = [draw(self.graph.readers[row]) for row in by_article.indices[at].tolist()]
-        return at[np.lexsort((draws, self.graph.last[by_article.data[at]]))[-limit:]]
+    def _newest(self, at: slice, limit: int) -> Ints:
+        readers = self.graph.by_article.indices[at]
+        if len(readers) <= limit:
+            return readers
+        draws = [draw(self.graph.readers[row]) for row in readers.tolist()]
+        return readers[np.lexsort((draws, self.graph.last[self.graph.by_article.data[at]]))[-limit:]]

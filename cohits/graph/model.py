@@ -88,9 +88,15 @@ class Graph:
         indptr = offsets(np.bincount(self.rows[edges], minlength=len(self.readers)))
         return self._with(self.readers, indptr, edges)
 
-    def take(self, readers: Ints) -> "Graph":
-        """Only these readers, given in ascending order, with all their edges."""
-        return self._with([self.readers[row] for row in readers.tolist()], *take_rows(self.indptr, readers))
+    def take(self, readers: Ints, among: Ints | None = None) -> "Graph":
+        """Only these readers, given in ascending order, with all their edges or those to `among`."""
+        indptr, at = take_rows(self.indptr, readers)
+        if among is not None:
+            wanted = np.zeros(len(self.catalogue), bool)
+            wanted[among] = True
+            kept = np.flatnonzero(wanted.take(self.articles.take(at)))
+            indptr, at = np.searchsorted(kept, indptr), at[kept]
+        return self._with([self.readers[row] for row in readers.tolist()], indptr, at)
 
     def before(self, moment: int) -> "Graph":
         """The graph of first views earlier than `moment`. Repeats go, since some of them came later."""

@@ -53,10 +53,10 @@ class Inputs:
         for frame in self._articles:
             yield from map(to_articles, frame.iter_slices(ARTICLE_BATCH))
 
-    def view_batches(self) -> Iterator[Views]:
+    def view_batches(self, size: int = PAIR_BATCH) -> Iterator[Views]:
         """Sorted by reader, with each pair of reader and article once. The first batch has the sample groups."""
         samples = self._samples
-        for batch in self._pairs.batches(PAIR_BATCH):
+        for batch in self._pairs.batches(size):
             batch.samples, samples = samples, {}
             yield batch
         if samples:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from cohits.batching import CORES
 from cohits.ingest.japanese import HAN, KANA, nouns
 from cohits.ingest.words import stems
 
@@ -27,9 +28,8 @@ _nfkc = partial(unicodedata.normalize, "NFKC")
 
 def analyse(texts: Sequence[str]) -> list[dict[str, int]]:
     """How often each term occurs in each text. A text's terms depend on that text alone."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     work = sum(len(text) // 5 if text.isascii() else len(text) for text in texts)
-    workers = min(cores, _MOST_WORKERS, len(texts), work // _CHARACTERS_A_WORKER)
+    workers = min(CORES, _MOST_WORKERS, len(texts), work // _CHARACTERS_A_WORKER)
     # An embedded or frozen Python has no interpreter to start.
     if workers < 2 or not os.path.basename(sys.executable or "").lower().startswith("python"):
         return [_terms(text) for text in texts]

@@ -7,13 +7,16 @@ distance² = 1 - <√p, √q>, so every distance comes from one sparse product.
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
-from cohits.graph.arrays import Floats, Sparse, rows_sum_to_one
+from cohits.graph.arrays import Floats, Ints, Sparse, rows_sum_to_one
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
+from cohits.scoring.ranking import best
 
 _BLOCK = 4_000_000  # profile entries worked on at once
 _KEPT = 80_000_000  # profile entries worth keeping in memory, about a gigabyte
+_DENSE = 40_000_000
 
 
 class InitialScores:
@@ -21,8 +24,7 @@ class InitialScores:
         self.graph = graph
         self.distributions = rows_sum_to_one(graph.catalogue.terms)
         self.article_roots = self.distributions.sqrt().T.tocsr()
-        self.profiles: list[Sparse] | None = None
-        self.keep_profiles = keep_profiles
+        self._kept = self._whole_profiles() if keep_profiles else None
 
     def targets(self, histories: Histories) -> Sparse:
         """√q for each history. Articles without text do not count in the mean."""
@@ -34,14 +36,28 @@ class InitialScores:
         return _closeness((targets @ self.article_roots).toarray())
 
     def readers(self, targets: Sparse) -> Floats:
-        if self.keep_profiles and self.profiles is None:
-            self.keep_profiles = bool(self._sizes(self.distributions).sum() <= _KEPT)
-            self.profiles = list(self._profiles(self.distributions)) if self.keep_profiles else None
-        blocks: Iterator[Sparse] | list[Sparse] | None = self.profiles
-        if blocks is None:
+        if self._kept is None:
             used = np.unique(targets.indices)  # the other terms add nothing to these products
             targets, blocks = targets[:, used], self._profiles(self.distributions[:, used])
-        return _closeness(np.hstack([(targets @ block).toarray() for block in blocks]))
+            return _closeness(np.hstack([(targets @ block).toarray() for block in blocks]))
+        common, dense, rare = self._kept
+        left = targets[:, common]
+        overlap = (left.toarray() if left.nnz > 4 * len(common) else left) @ dense  # a few use few of its rows
+        for row, some in zip(overlap, targets, strict=True):
+            row += some.data @ rare[some.indices]
+        return _closeness(overlap)
+
+    def _whole_profiles(self) -> tuple[Ints, Floats, Sparse] | None:
+        """Terms x readers, if that fits. The terms that most readers have are dense, where a batch shares the work."""
+        if self._sizes(self.distributions).sum() > _KEPT:
+            return None
+        profiles = sparse.hstack(list(self._profiles(self.distributions)), format="csr")
+        sizes = np.diff(profiles.indptr)
+        common = best(sizes, min(int((sizes > profiles.shape[1] / 12).sum()), _DENSE // max(profiles.shape[1], 1)))
+        dense = profiles[common].toarray()
+        profiles.data[np.repeat(np.isin(np.arange(len(sizes)), common), sizes)] = 0
+        profiles.eliminate_zeros()
+        return common, dense, profiles
 
     def _sizes(self, distributions: Sparse) -> Floats:
         """An upper bound on the entries of each reader's profile."""
@@ -60,4 +76,7 @@ class InitialScores:
 
 def _closeness(overlap: Floats) -> Floats:
     # Near an overlap of 1 the root would blow rounding error up to the eighth digit.
-    return 1 - np.sqrt(np.maximum(1 - overlap.round(12), 0))
+    for row in overlap:  # in place, and a row at a time, which stays in the processor's cache
+        np.subtract(1, row.round(12, out=row), out=row)
+        np.subtract(1, np.sqrt(np.maximum(row, 0, out=row), out=row), out=row)
+    return overlap

@@ -1,12 +1,12 @@
 """The methods of Naito and Eguchi, "Cold-start Recommendations using Regularized Link Analysis"."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from cohits.errors import InputError
-from cohits.graph.arrays import Floats, Ints, Sparse, csr
+from cohits.graph.arrays import Floats, Ints, Sparse, csr, offsets
 from cohits.graph.expansion import Step, expand
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops, MatrixHops
@@ -15,6 +15,8 @@ from cohits.scoring import solver
 from cohits.scoring.initial import InitialScores
 from cohits.scoring.method import CELLS_AT_ONCE, Scorer
 from cohits.scoring.ranking import best
+
+_Subgraph = tuple[Sparse, Floats, Floats]  # B, x⁰ and y⁰
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,12 @@ class _OnSubgraph:
     def solve(self, browsed: Sparse, x0: Floats, y0: Floats) -> Floats:
         """The score of each article of a subgraph."""
         raise NotImplementedError
+
+    def solve_each(self, subgraphs: Sequence[_Subgraph]) -> list[Floats]:
+        """Side by side, subgraphs are one graph with no edges between its parts, and so one solve."""
+        browsed, x0, y0 = zip(*subgraphs, strict=True)
+        solved = self.solve(_side_by_side(browsed), np.concatenate(x0), np.concatenate(y0))
+        return np.split(solved, np.cumsum([len(one) for one in y0])[:-1])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,8 +85,8 @@ class IterativeCoHits(_OnSubgraph):
 class Hits(_OnSubgraph):
     """Kleinberg's authority score on the same subgraph."""
 
-    def solve(self, browsed: Sparse, x0: Floats, y0: Floats) -> Floats:
-        return solver.authorities(browsed)
+    def solve_each(self, subgraphs: Sequence[_Subgraph]) -> list[Floats]:
+        return [solver.authorities(browsed) for browsed, _, _ in subgraphs]
 
 
 class _ContentScorer(Scorer):
@@ -102,18 +110,26 @@ class SubgraphScorer(Scorer):
     def score(self, histories: Histories) -> Floats:
         targets = self.initial.targets(histories)
         scores = self.initial.articles(targets)
-        at_once = max(1, 4 * CELLS_AT_ONCE // max(self.graph.shape[0], 1))
+        at_once = max(1, min(128, CELLS_AT_ONCE // max(self.graph.shape[0], 1)))
         for start in range(0, len(histories), at_once):
-            for row, x0 in enumerate(self.initial.readers(targets[start : start + at_once]), start):
-                y0 = scores[row]
-                readers, articles = self._expand(x0, y0)
-                edges = self.hops.edges(readers, articles)
-                columns = np.searchsorted(articles, edges.articles).astype(np.int32)
-                browsed = csr(np.ones(len(columns)), columns, edges.indptr, len(articles))
-                solved = self.method.solve(browsed, _sum_to_one(x0[readers]), _sum_to_one(y0[articles]))
-                scores[row] -= 2
-                scores[row, articles] = solved
+            rows = slice(start, start + at_once)
+            self._solve(self.initial.readers(targets[rows]), scores[rows])
         return scores
+
+    def _solve(self, x0: Floats, scores: Floats) -> None:
+        """Turn rows of initial article scores into final ones."""
+        columns, subgraphs = [], []
+        place = np.empty(scores.shape[1], np.int32)
+        for x, y in zip(x0, scores, strict=True):
+            readers, articles = self._expand(x, y)
+            edges = self.hops.edges(readers, articles)
+            place[articles] = np.arange(len(articles))
+            browsed = csr(np.ones(len(edges.articles)), place[edges.articles], edges.indptr, len(articles))
+            columns.append(articles)
+            subgraphs.append((browsed, _sum_to_one(x[readers]), _sum_to_one(y[articles])))
+        scores -= 2
+        for row, articles, solved in zip(scores, columns, self.method.solve_each(subgraphs), strict=True):
+            row[articles] = solved
 
     def subgraph(self, history: Histories) -> tuple[Ints, Ints]:
         target = self.initial.targets(history)
@@ -136,6 +152,13 @@ def _best_first(hop: Callable[[Ints], Ints], initial: Floats) -> Step:
         return new if len(new) <= room else new[best(initial[new], room)]
 
     return step
+
+
+def _side_by_side(blocks: Sequence[Sparse]) -> Sparse:
+    starts = offsets(np.array([block.shape[1] for block in blocks])).tolist()
+    indices = np.concatenate([block.indices + start for block, start in zip(blocks, starts, strict=False)])
+    indptr = offsets(np.concatenate([np.diff(block.indptr) for block in blocks]))
+    return csr(np.ones(len(indices)), indices, indptr, starts[-1])
 
 
 def _sum_to_one(scores: Floats) -> Floats:

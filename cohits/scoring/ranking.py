@@ -13,12 +13,12 @@ def rounded(scores: Floats) -> Floats:
 def best(scores: Floats, k: int) -> Ints:
     """The positions of the k highest scores, best first. Of equal scores the earlier, the smaller id, wins."""
     scores = rounded(scores)
-    if k < len(scores):
+    if 0 < k < len(scores):
         cut = np.partition(scores, -k)[-k]
         above = np.flatnonzero(scores > cut)
         chosen = np.concatenate([above, np.flatnonzero(scores == cut)[: k - len(above)]])
     else:
-        chosen = np.arange(len(scores))
+        chosen = np.arange(min(k, len(scores)))
     return chosen[np.argsort(-scores[chosen], kind="stable")]
 
 

@@ -9,12 +9,13 @@ from typing import IO, Annotated, Any
 import orjson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from cohits.batching import batches
 from cohits.errors import InputError
 from cohits.files import replacing
 from cohits.graph.stores.interface import FORMAT, Reads, Store, StoredArticle
 from cohits.graph.writing import erasing, settings
 from cohits.graph.writing.articles import analyse_new_text, put_articles
-from cohits.graph.writing.edit import Edit, batches, edit
+from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.hiding import set_hidden
 from cohits.graph.writing.report import IngestReport
 from cohits.ingest.records import Article, Views
@@ -70,7 +71,7 @@ def restore(store: Store | None, path: Path) -> IngestReport:
     for lines in batches((line for line in _read(path) if line.article), 2_000):
         records = _records(lines)
         report.add(edit(store, _put_articles, lines, records, analyse_new_text(store.read, records)))
-    report.add(load_views(store, _view_batches(path), pairs))
+    report.add(load_views(store, _view_batches(path, store.batch_size), pairs))
     return report
 
 
@@ -132,7 +133,7 @@ def _put_articles(current: Edit, lines: list[_Line], records: list[Article], ana
     return report
 
 
-def _view_batches(path: Path) -> Iterator[Views]:
+def _view_batches(path: Path, size: int) -> Iterator[Views]:
     batch = Views([], [], [], [])
     for line in _read(path):
         if line.reader is None:
@@ -144,7 +145,7 @@ def _view_batches(path: Path) -> Iterator[Views]:
             batch.articles.append(article)
             batch.times.append(sorted(set(times)))
             batch.untimed.append(untimed)
-        if len(batch) >= 10_000:
+        if len(batch) >= size:
             yield batch
             batch = Views([], [], [], [])
     yield batch

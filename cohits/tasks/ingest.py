@@ -1,27 +1,27 @@
 """Load checked input into a store."""
 
-import gc
 import hashlib
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cohits.batching import ahead, without_collections
 from cohits.errors import InputError
 from cohits.graph.stores.interface import Store
 from cohits.graph.writing.articles import analyse_new_text, put_articles
 from cohits.graph.writing.edit import CHANGES_KEPT, edit
 from cohits.graph.writing.report import IngestReport
-from cohits.graph.writing.views import put_views
+from cohits.graph.writing.views import all_known, put_views, total
 from cohits.ingest.inputs import Inputs, kind_of, read_inputs
 from cohits.ingest.options import Options
 from cohits.ingest.records import Article, Views
 from cohits.progress import track
 
 log = logging.getLogger("cohits")
+_MANY = 50_000
 
 
 def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> IngestReport:
@@ -35,7 +35,7 @@ def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> 
         if store is None or options.dry_run:
             return replace(report, articles_added=inputs.article_count, views_added=inputs.view_count, dry_run=True)
         report.add(load_articles(store, _repeats_together(inputs), inputs.article_count))
-        report.add(load_views(store, inputs.view_batches(), inputs.pair_count))
+        report.add(load_views(store, inputs.view_batches(store.batch_size), inputs.pair_count))
         return report
 
 
@@ -58,12 +58,20 @@ def _repeats_together(inputs: Inputs) -> Iterator[list[Article]]:
 
 
 def load_views(store: Store, batches: Iterable[Views], pairs: int) -> IngestReport:
-    report = IngestReport()
-    for batch in track(batches, "Loading views", total=pairs, size=len):
+    report, catalogued = IngestReport(), set[str]()
+
+    def checked(batch: Views) -> tuple[Views, bool]:
+        """While an input looks like a repeat, find that out ahead of its turn."""
+        return batch, report.views_known > 0 == report.views_added and all_known(store.read, batch)
+
+    pending = without_collections(ahead(checked, batches) if store.remote and pairs > _MANY else map(checked, batches))
+    for batch, known in track(pending, "Loading views", total=pairs, size=lambda one: len(one[0])):
         # A long export that is mostly known stays a small change; only what is really new counts as bulk.
-        bulk = pairs > CHANGES_KEPT / 4 and report.views_added > max(report.views_known, CHANGES_KEPT / 20)
-        with _no_collections():
-            report.add(edit(store, put_views, batch, recorded=not bulk))
+        bulk = pairs > CHANGES_KEPT / 4 and report.views_added > max(report.views_known, _MANY)
+        if known:
+            report.views_known += total(batch)
+        else:
+            report.add(edit(store, put_views, batch, catalogued, recorded=not bulk))
     return report
 
 
@@ -87,15 +95,3 @@ def ingest_new_files(store: Store, folder: Path, options: Options) -> list[Input
     if taken != seen:
         store.write(lambda tx, _: tx.put_seen_files(sorted(taken)))
     return refused
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """A batch makes many small lists and no cycles, so the collector would only slow it."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

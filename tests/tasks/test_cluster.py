@@ -11,7 +11,7 @@ from tests.support.neo4j_server import free_port
 
 
 def test_a_cluster_gives_the_lists_of_one_process_even_when_a_worker_is_killed(tmp_path, monkeypatch):
-    monkeypatch.setattr(run, "EDGES_AT_ONCE", 200)
+    monkeypatch.setattr(run, "PLACES_AT_ONCE", 200)
     with cohits.open(tmp_path / "site.db") as site:
         site.ingest(*records(planted(readers=1000, timed=True)))
         site.refresh(output=tmp_path / "alone.csv")

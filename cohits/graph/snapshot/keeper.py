@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import orjson
 
+from cohits.batching import batches, without_collections
 from cohits.graph.arrays import find
 from cohits.graph.catalogue import Catalogue, Entry
 from cohits.graph.model import Graph
@@ -14,7 +15,6 @@ from cohits.graph.snapshot import cache
 from cohits.graph.snapshot.merging import merged
 from cohits.graph.snapshot.state import Snapshot
 from cohits.graph.stores.interface import Edges, Marker, Store
-from cohits.graph.writing.edit import batches
 from cohits.progress import track
 
 log = logging.getLogger("cohits")
@@ -50,7 +50,7 @@ class Snapshots:
         marker = self.store.read.marker()
         catalogue = Catalogue.joined(self._entries(self.store.read.article_ids()))
         edges = track(self.store.read.all_edges(), "Reading the graph", size=lambda some: len(some.articles))
-        graph, trimmed = merged(Graph.of(catalogue, [], [], []), catalogue, edges, self.max_views)
+        graph, trimmed = merged(Graph.of(catalogue, [], [], []), catalogue, without_collections(edges), self.max_views)
         return Snapshot(graph, marker.revision, marker.stamp, self.max_views, trimmed)
 
     def save(self) -> None:

@@ -167,6 +167,8 @@ class Transaction(Reads, Protocol):
 
 class Store(Protocol):
     name: str  # safe to print
+    remote: bool  # a server can work while we do
+    batch_size: int  # edges in a transaction
     key_file: Path  # where the key that hashes visitors' addresses is kept by default
     cache_file: Path
 

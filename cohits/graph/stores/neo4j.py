@@ -22,6 +22,9 @@ _WRITE_SECONDS = 600  # so that a frozen writer cannot hold the marker for ever
 
 
 class Neo4jStore:
+    remote = True
+    batch_size = 10_000
+
     def __init__(
         self, uri: str, username: str, password: str | None, database: str | None, prefix: str, *, create: bool
     ) -> None:
@@ -54,7 +57,7 @@ class Neo4jStore:
         except (ConfigurationError, ValueError) as error:
             raise StoreError(f"{uri} is not a Neo4j address such as neo4j://localhost: {error}") from error
         try:
-            if not any(self._run_alone("marker")):
+            if not self.read.value("marker"):
                 self._create(allowed=create)
             folder = Path(os.environ.get("COHITS_CACHE") or platformdirs.user_cache_path("cohits"))
             self.cache_file = folder / f"{self.read.marker().store_id}.cache"
@@ -65,7 +68,7 @@ class Neo4jStore:
     def write(self, work: Callable[[Transaction, Marker], T]) -> T:
         @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
         def attempt(tx: neo4j.ManagedTransaction) -> T:
-            queries = Neo4jQueries(lambda name, **parameters: iter(tx.run(self.cypher[name], parameters)), self.name)
+            queries = Neo4jQueries(lambda name, parameters: list(tx.run(self.cypher[name], parameters)), self.name)
             return work(queries, queries.marker("lock_marker"))
 
         with self._session() as session:
@@ -101,7 +104,7 @@ class Neo4jStore:
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
         try:
-            with self.driver.session(database=self.database, fetch_size=10_000) as session:
+            with self.driver.session(database=self.database) as session:
                 yield session
         except AuthError as error:
             raise StoreError(
@@ -114,9 +117,9 @@ class Neo4jStore:
         except DriverError as error:
             raise StoreUnavailableError(f"cannot reach Neo4j at {self.name}: is it running at that address?") from error
 
-    def _run_alone(self, name: str, **parameters: Any) -> Iterator[Any]:
+    def _run_alone(self, name: str, parameters: dict[str, Any]) -> list[Any]:
         with self._session() as session:
-            yield from session.run(self.cypher[name], parameters)
+            return list(session.run(self.cypher[name], parameters))
 
     def _create(self, *, allowed: bool) -> None:
         if self.read.value("foreign_nodes"):

@@ -1,26 +1,27 @@
 """The store's interface in Cypher: it shapes the parameters and results of queries.cypher."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, repeat
 from typing import Any
 
+from cohits.batching import ahead, batches
 from cohits.errors import StoreError
 from cohits.graph.hops import draw
 from cohits.graph.stores.interface import OPENING, Change, Edges, Key, Marker, Ranked, StoredArticle, derived
 from cohits.ingest.records import Views
 from cohits.times import NO_TIME
 
-_READERS_AT_ONCE = 2_000
+_READERS_AT_ONCE = 1_000
 
 
 class Neo4jQueries:
-    def __init__(self, run: Callable[..., Iterator[Any]], name: str) -> None:
+    def __init__(self, run: Callable[[str, dict[str, Any]], list[Any]], name: str) -> None:
         self.run = run
         self.name = name
 
     def value(self, query: str, **parameters: Any) -> Any:
         """Run a named query to its end, and give its one value if it has any."""
-        records = list(self.run(query, **parameters))
+        records = self.run(query, parameters)
         return records[0][0] if records else None
 
     def marker(self, query: str = "marker") -> Marker:
@@ -47,7 +48,10 @@ class Neo4jQueries:
         return [Key(*row) for row in self.value("keys", ids=ids, url_keys=url_keys)]
 
     def readers(self) -> Iterator[tuple[str, str | None]]:
-        return ((user, sample) for user, sample in self.run("readers"))
+        after = ""
+        while (page := self.value("readers", after=after))[0]:
+            yield from ((user, None if sample is False else sample) for user, sample in zip(*page, strict=True))
+            after = page[0][-1]
 
     def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
         if newest is None:
@@ -61,32 +65,37 @@ class Neo4jQueries:
         return self.value("articles_of", users=users)
 
     def edges(self, users: list[str], among: list[str] | None = None) -> Edges:
-        rows = self.value("edges", users=users, among=among, no_time=NO_TIME)
-        articles = [article for row in rows for article in row[1]]
-        last = [time for row in rows for time in row[2]]
-        first, counts, start = last.copy(), [1] * len(last), 0
-        for _, ids, _, repeats in rows:
-            at = start
-            for article, time, count in repeats:  # in the order of `ids`
-                at = articles.index(article, at)
-                first[at], counts[at] = time, count
-            start += len(ids)
-        return Edges([row[0] for row in rows], [len(row[1]) for row in rows], articles, first, last, counts)
+        edges, repeats = self._edges([(user, None) for user in users], among)
+        first, counts = list(edges.last), [1] * len(edges.last)
+        for at, times, untimed in repeats:
+            first[at], counts[at] = times[0] if times else NO_TIME, len(times) + untimed
+        return edges._replace(first=first, counts=counts)
 
     def all_edges(self) -> Iterator[Edges]:
-        readers = (user for user, _ in self.readers())
-        while users := list(islice(readers, _READERS_AT_ONCE)):
-            yield self.edges(users)
+        return ahead(self.edges, batches((user for user, _ in self.readers()), _READERS_AT_ONCE))
 
     def views(self, users: list[str], articles: list[str] | None = None) -> Views:
-        readers = [(user, None) for user in users] if articles is None else _by_reader(users, articles)
-        found = Views([], [], [], [])
-        for user, ids, times, untimed in self.value("views_of_pairs", readers=readers):
-            found.users += [user] * len(ids)
-            found.articles += ids
-            found.times += times
-            found.untimed += untimed
+        wanted = [(user, None) for user in users] if articles is None else _by_reader(users, articles)
+        edges, repeats = self._edges(wanted, None)
+        owners = list(chain.from_iterable(map(repeat, edges.users, edges.lengths)))
+        times = [[] if time == NO_TIME else [time] for time in edges.last]
+        found = Views(owners, list(edges.articles), times, [0 if some else 1 for some in times])
+        for at, several, untimed in repeats:
+            found.times[at], found.untimed[at] = several, untimed
         return found
+
+    def _edges(self, readers: list[tuple[str, Any]], among: list[str] | None) -> tuple[Edges, list[Any]]:
+        """The edges less `first` and `counts`; and the place, times and untimed count of those with several views."""
+        rows = self.value("edges", readers=readers, among=among, no_time=NO_TIME)
+        articles, last = (list(chain.from_iterable(row[part] for row in rows)) for part in (1, 2))
+        repeats, start = [], 0
+        for _, ids, _, some in rows:
+            at = start
+            for article, times, untimed in some:  # in the order of `ids`
+                at = articles.index(article, at)
+                repeats.append((at, times, untimed))
+            start += len(ids)
+        return Edges([row[0] for row in rows], [len(row[1]) for row in rows], articles, (), last, ()), repeats
 
     def forgotten(self, hashes: list[str] | None = None) -> list[str]:
         return self.value("all_forgotten") if hashes is None else self.value("forgotten", hashes=hashes)

@@ -108,7 +108,9 @@ DETACH DELETE a
 
 // name: readers
 MATCH (u:CohitsUser)
-RETURN u.id, u.sample
+WHERE u.id > $after
+WITH u ORDER BY u.id LIMIT 20000
+RETURN [collect(u.id), collect(coalesce(u.sample, false))]
 
 // name: readers_of
 MATCH (a:CohitsArticle)<-[:BROWSED]-(u:CohitsUser)
@@ -135,26 +137,19 @@ WHERE u.id IN $users
 RETURN collect(a.id)
 
 // name: edges
-// Most edges are one view, which last_at says all of. Only the others send their first time and count.
-MATCH (u:CohitsUser)
-WHERE u.id IN $users
-CALL (u) {
-  MATCH (u)-[b:BROWSED]->(a:CohitsArticle)
-  WHERE $among IS NULL OR a.id IN $among
-  RETURN collect(a.id) AS articles, collect(coalesce(b.last_at, $no_time)) AS last,
-         collect(CASE WHEN b.count > 1 THEN [a.id, coalesce(b.times[0], $no_time), b.count] END) AS repeats
-}
-RETURN collect([u.id, articles, last, repeats])
-
-// name: views_of_pairs
+// Each row of $readers is an id, and the articles to keep to or null. Most edges are one view, which last_at says
+// all of, so only the others send their times.
 UNWIND $readers AS reader
 MATCH (u:CohitsUser {id: reader[0]})
 CALL (u, reader) {
+  WITH coalesce(reader[1], $among) AS among
   MATCH (u)-[b:BROWSED]->(a:CohitsArticle)
-  WHERE reader[1] IS NULL OR a.id IN reader[1]
-  RETURN collect(a.id) AS articles, collect(coalesce(b.times, [])) AS times, collect(coalesce(b.untimed, 0)) AS untimed
+  WITH b, a.id AS id, among
+  WHERE among IS NULL OR id IN among
+  RETURN collect(id) AS articles, collect(coalesce(b.last_at, $no_time)) AS last,
+         collect(CASE WHEN b.count > 1 THEN [id, coalesce(b.times, []), coalesce(b.untimed, 0)] END) AS repeats
 }
-RETURN collect([u.id, articles, times, untimed])
+RETURN collect([u.id, articles, last, repeats])
 
 // name: put_samples
 UNWIND $samples AS row

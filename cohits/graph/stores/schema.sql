@@ -17,7 +17,8 @@ CREATE TABLE browsed (
     user TEXT, article TEXT, first_at INTEGER, last_at INTEGER, count INTEGER, untimed INTEGER, draw INTEGER, times TEXT,
     PRIMARY KEY (user, article)
 ) WITHOUT ROWID;
-CREATE INDEX browsed_by_article ON browsed (article, last_at, draw);
+-- A load comes in the order of its readers, so with the reader second it only appends to each article's entries.
+CREATE INDEX browsed_by_article ON browsed (article, user, last_at, draw);
 
 -- A list is one row of two JSON arrays, so it is always whole.
 CREATE TABLE lists (owner TEXT PRIMARY KEY, articles TEXT, scores TEXT) WITHOUT ROWID;

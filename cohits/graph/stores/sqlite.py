@@ -16,6 +16,9 @@ _WAIT_SECONDS = 120
 
 
 class SqliteStore:
+    remote = False
+    batch_size = 100_000
+
     def __init__(self, path: Path, *, create: bool) -> None:
         self.name = str(path)
         if not create and not path.exists():

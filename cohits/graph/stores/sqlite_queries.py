@@ -82,8 +82,10 @@ class SqliteQueries:
             yield from self.db.execute("SELECT id, sample FROM users")
 
     def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
+        if newest is None:
+            return self.column(f"SELECT user FROM browsed WHERE article IN {_LIST}", articles)
         sql = "SELECT user FROM browsed WHERE article = ? ORDER BY last_at DESC, draw DESC LIMIT ?"
-        return [user for article in articles for user in self.column(sql, article, -1 if newest is None else newest)]
+        return [user for article in articles for user in self.column(sql, article, newest)]
 
     def readers_between(self, start: int, end: int) -> list[str]:
         return self.column(

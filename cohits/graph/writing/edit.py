@@ -1,8 +1,7 @@
 """One write to a store, with the record of what it changed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
 
 import orjson
 
@@ -73,9 +72,3 @@ def edit(store: Store, work: Callable[..., T], *arguments: object, recorded: boo
         return result
 
     return store.write(attempt)
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch

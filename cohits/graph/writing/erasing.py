@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from cohits.batching import batches
 from cohits.graph.stores.interface import Store, token
-from cohits.graph.writing.edit import Edit, batches, edit
+from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.settings import oldest_kept
 from cohits.graph.writing.views import forgotten_among, salted, select, total, viewed, without_range
 from cohits.ingest.records import Views

@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Iterable
 from itertools import compress
 
+from cohits.batching import batches
 from cohits.graph.matching import match, waiting_key
-from cohits.graph.stores.interface import StoredArticle
-from cohits.graph.writing.edit import Edit, batches
+from cohits.graph.stores.interface import Reads, StoredArticle
+from cohits.graph.writing.edit import Edit
 from cohits.graph.writing.hiding import set_hidden
 from cohits.graph.writing.report import IngestReport
 from cohits.graph.writing.settings import oldest_kept
@@ -26,7 +27,9 @@ def forgotten_among(edit: Edit, users: Iterable[str]) -> set[str]:
     return {hashes[found] for found in edit.tx.forgotten(list(hashes))}
 
 
-def put_views(edit: Edit, views: Views) -> IngestReport:
+def put_views(edit: Edit, views: Views, catalogued: set[str] | None = None) -> IngestReport:
+    """`catalogued` collects ids that later batches need not look up: a catalogued article is never deleted."""
+    catalogued = set() if catalogued is None else catalogued
     report = IngestReport()
     views = _admitted(edit, views, report)
     named = set(views.articles)
@@ -39,14 +42,21 @@ def put_views(edit: Edit, views: Views) -> IngestReport:
             elif article in urls:
                 report.urls_missed[article] += len(times) + untimed
         views = _renamed(views, matched)
-    if unmatched := named - matched.keys():
-        absent = unmatched - {one.id for one in edit.tx.keys(list(unmatched), [])}
+    if unmatched := named - matched.keys() - catalogued:
+        found = edit.tx.keys(list(unmatched), [])
+        catalogued.update(one.id for one in found if one.catalogued)
+        absent = unmatched - {one.id for one in found}
         # The text may come later, so a view of an unknown article is kept.
         edit.put_articles([StoredArticle.uncatalogued(one) for one in sorted(absent)])
     _unite(edit, views, report)
     if views.samples:
         report.readers_added += edit.tx.put_samples(views.samples)
     return report
+
+
+def all_known(reads: Reads, views: Views) -> bool:
+    """Whether a batch would change nothing. It takes no lock, so it can run ahead of the writes."""
+    return not views.samples and not any(map(is_url, set(views.articles))) and not _differences(reads, views)[2]
 
 
 def adopt_views(edit: Edit, articles: list[StoredArticle]) -> int:
@@ -126,23 +136,28 @@ def _union(old: tuple[list[int], int], times: list[int], untimed: int) -> tuple[
     return sorted({*old[0], *times}), max(old[1], untimed)
 
 
+def _differences(reads: Reads, views: Views) -> tuple[Views, Views, int]:
+    """The pairs that are new, those that change as they will then be, and how many views the two add."""
+    stored, changed = reads.views(views.users, views.articles), Views([], [], [], [])
+    if not stored:
+        return views, changed, total(views)
+    place = {pair: at for at, pair in enumerate(zip(stored.users, stored.articles, strict=True))}
+    places = list(map(place.get, zip(views.users, views.articles, strict=True)))
+    new, before = select(views, [at is None for at in places]), 0
+    for at, times, untimed in zip(places, views.times, views.untimed, strict=True):
+        if at is None or (times == stored.times[at] and untimed <= stored.untimed[at]):
+            continue
+        old = stored.times[at], stored.untimed[at]
+        if (united := _union(old, times, untimed)) != old:
+            changed.users.append(stored.users[at])
+            changed.articles.append(stored.articles[at])
+            changed.times.append(united[0])
+            changed.untimed.append(united[1])
+            before += len(old[0]) + old[1]
+    return new, changed, total(new) + total(changed) - before
+
+
 def _unite(edit: Edit, views: Views, report: IngestReport) -> None:
-    stored = edit.tx.views(views.users, views.articles)
-    new, changed = views, Views([], [], [], [])
-    if stored:
-        pairs = zip(stored.users, stored.articles, strict=True)
-        before = dict(zip(pairs, zip(stored.times, stored.untimed, strict=True), strict=True))
-        olds = list(map(before.get, zip(views.users, views.articles, strict=True)))
-        new = select(views, [old is None for old in olds])
-        for user, article, times, untimed, old in zip(
-            views.users, views.articles, views.times, views.untimed, olds, strict=True
-        ):
-            if old and old != (times, untimed) and (united := _union(old, times, untimed)) != old:
-                changed.users.append(user)
-                changed.articles.append(article)
-                changed.times.append(united[0])
-                changed.untimed.append(united[1])
-                report.views_added -= len(old[0]) + old[1]
+    new, changed, report.views_added = _differences(edit.tx, views)
     report.readers_added = edit.put_views(new, changed)
-    report.views_added += total(new) + total(changed)
     report.views_known = total(views) - report.views_added

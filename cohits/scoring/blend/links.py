@@ -15,10 +15,11 @@ from cohits.graph.catalogue import Catalogue
 from cohits.graph.model import Graph
 from cohits.scoring.blend import kernels
 from cohits.scoring.blend.edges import WeighedEdges
-from cohits.scoring.blend.jit import in_parts, runner
+from cohits.scoring.blend.jit import runner
 from cohits.scoring.blend.products import multiplications, pruned_product, stacked, without_diagonal
 from cohits.scoring.blend.spread import spread_directly, spread_from_each
 from cohits.scoring.ranking import best
+from cohits.scoring.threads import in_parts
 
 NAMES = ("solve", "solve from text", "co-reading", "read next", "text", "wider text")
 _WORTH = np.array([0.5, 0.4, 1, 1, 0.8, 0.3], np.float32)  # for a place on the shortlist; the ranker does the rest

@@ -7,7 +7,8 @@ from scipy import sparse
 
 from cohits.graph.arrays import Floats, Ints, Sparse, csr, keep_largest, offsets, owners, with_data
 from cohits.scoring.blend import kernels
-from cohits.scoring.blend.jit import in_parts, runner
+from cohits.scoring.blend.jit import runner
+from cohits.scoring.threads import in_parts
 
 _FEW_ROWS = 64  # for these scipy's whole product is cheap, and numba need not be loaded
 

@@ -13,11 +13,12 @@ from cohits.scoring import solver
 from cohits.scoring.blend import features, kernels, links, seeds
 from cohits.scoring.blend.edges import ClosestReaders
 from cohits.scoring.blend.explain import explain
-from cohits.scoring.blend.jit import in_parts, runner
+from cohits.scoring.blend.jit import runner
 from cohits.scoring.blend.products import stacked
 from cohits.scoring.blend.ranker import Ranker
 from cohits.scoring.method import Reason, Scorer
 from cohits.scoring.ranking import best
+from cohits.scoring.threads import in_parts
 
 LINKED = 72  # places on a shortlist for articles that the history leads to,
 TRENDING = 24  # and for trending ones

@@ -1,16 +1,12 @@
 """Alternating least squares: with one side fixed, each row of the other is a small linear system."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-
 import numpy as np
 
 from cohits.graph.arrays import Floats
 from cohits.scoring.factorization.objective import Factors, Objective
+from cohits.scoring.threads import in_parts
 
 _STEPS = 3  # of conjugate gradients in each pass; the next pass goes on from there
-_CELLS_A_TASK = 50_000
 
 
 def alternate(objective: Objective, start: Factors, iterations: int) -> Factors:
@@ -34,12 +30,9 @@ def solve_rows(objective: Objective, fixed: Floats, start: Floats, steps: int) -
     fixed, solved = fixed @ basis, start @ basis
     settings = diagonal, scale, number(1 - objective.missing_weight), steps, 1e4 * float(np.finfo(number).eps)
 
-    def solve(span: tuple[int, int]) -> None:
-        first, end = span
+    def solve(first: int, end: int) -> None:
         indptr = cells.indptr[first : end + 1]
         kernels.solve_rows(indptr, cells.indices, cells.data, fixed, solved[first:end], *settings)
 
-    cuts = np.searchsorted(cells.indptr, np.arange(_CELLS_A_TASK, cells.nnz, _CELLS_A_TASK)).tolist()
-    with ThreadPoolExecutor(os.cpu_count()) as pool:  # rows are independent, so threads change no result
-        list((pool.map if cuts else map)(solve, pairwise([0, *cuts, len(solved)])))
+    in_parts(solve, len(solved), cells.nnz * steps * fixed.shape[1] // 4)
     return solved @ basis.T

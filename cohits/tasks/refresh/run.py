@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from cohits import __version__
+from cohits.batching import batches, without_collections
 from cohits.errors import CohitsError, InputError
 from cohits.graph.arrays import Floats, Ints, find
 from cohits.graph.histories import Histories
@@ -16,7 +17,7 @@ from cohits.graph.live import read_histories
 from cohits.graph.snapshot import Snapshot, Snapshots
 from cohits.graph.stores.interface import Ranked, Store
 from cohits.graph.writing import erasing, settings
-from cohits.graph.writing.edit import Edit, batches
+from cohits.graph.writing.edit import Edit
 from cohits.progress import track
 from cohits.scoring import registry
 from cohits.tasks.lists import Lists, allowed, configured
@@ -26,7 +27,7 @@ from cohits.tasks.refresh.record import Run, refreshes
 from cohits.times import DAY, NO_TIME, SECOND, duration, now
 
 log = logging.getLogger("cohits")
-EDGES_AT_ONCE = 40_000
+PLACES_AT_ONCE = 100_000
 _SIMILAR = 10
 
 
@@ -126,7 +127,7 @@ class _Refresh:
 
     def _write_lists(self, users: list[str], lists: Lists) -> None:
         plan = self.plan
-        groups = list(batches(users, EDGES_AT_ONCE // max(plan.k, 10)))
+        groups = list(batches(users, PLACES_AT_ONCE // max(plan.k, 10)))
         histories = map(self._histories, groups)
         scored: Iterator[tuple[Ints, Floats]] = (lists.top(some, plan.k, self.mask) for some in histories)
         with ExitStack() as stack:
@@ -138,17 +139,16 @@ class _Refresh:
                 from cohits.tasks.refresh.output import list_file
 
                 add_to_file = stack.enter_context(list_file(Path(plan.output), self.graph.catalogue.ids))
-            pairs = zip(groups, scored, strict=True)
+            pairs = without_collections(zip(groups, scored, strict=True))
             for group, (columns, scores) in track(pairs, "Refreshing", total=len(users), size=lambda one: len(one[0])):
                 if plan.output:
                     add_to_file(group, columns, scores)
                 if not plan.file_only:
-                    self.run.write(self._put, "put_lists", self._ranked(group, columns, scores))
+                    self._store("put_lists", self._ranked(group, columns, scores), plan.k)
 
     def _remove_other_lists(self, users: list[str]) -> None:
         others = sorted(set(self.store.read.listed_readers()).difference(users))
-        for group in batches(others, EDGES_AT_ONCE // 10):
-            self.run.write(self._put, "put_lists", [Ranked(user, [], []) for user in group])
+        self._store("put_lists", [Ranked(user, [], []) for user in others], self.plan.k)
         self.report.lists_removed = len(others)
 
     def _write_similar(self) -> None:
@@ -156,8 +156,7 @@ class _Refresh:
 
         columns, scores = text_neighbours(self.graph.catalogue, self.mask, _SIMILAR)
         ranked = self._ranked(self.graph.catalogue.ids, columns, scores.astype(float).round(2))
-        for group in batches(ranked, EDGES_AT_ONCE // _SIMILAR):
-            self.run.write(self._put, "put_similar", group)
+        self._store("put_similar", ranked, _SIMILAR)
 
     def _ranked(self, owners: list[str], columns: Ints, scores: Floats) -> list[Ranked]:
         ids = np.array([*self.graph.catalogue.ids, None], object)[columns].tolist()
@@ -166,6 +165,10 @@ class _Refresh:
             Ranked(owner, some[:size], values[:size])
             for owner, some, values, size in zip(owners, ids, scores.tolist(), sizes, strict=True)
         ]
+
+    def _store(self, query: str, lists: list[Ranked], k: int) -> None:
+        for group in batches(lists, self.store.batch_size // max(k, 10)):
+            self.run.write(self._put, query, group)
 
     def _put(self, current: Edit, query: str, lists: list[Ranked]) -> None:
         if current.marker.removals != self.marker.removals:  # hidden while this run was scoring

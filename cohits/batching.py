@@ -1,0 +1,45 @@
+"""Working through large inputs a batch at a time."""
+
+import gc
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import TypeVar
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+T = TypeVar("T")
+Result = TypeVar("Result")
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def ahead(work: Callable[[T], Result], items: Iterable[T], depth: int = 3) -> Iterator[Result]:
+    """Like map, but a few items early, so that a server works while the last result is being used."""
+    with ThreadPoolExecutor(depth) as pool:
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > depth:
+                yield running.popleft().result()
+        yield from (one.result() for one in running)
+
+
+def without_collections(items: Iterable[T]) -> Iterator[T]:
+    """Run the garbage collector between items only. A batch makes many small lists, each of which would prompt it."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        for item in items:
+            yield item
+            del item
+            if enabled:
+                gc.collect(0)
+    finally:
+        if enabled:
+            gc.enable()
