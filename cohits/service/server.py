@@ -1,5 +1,6 @@
 """Listening: on loopback, or anywhere else with an API key."""
 
+import gc
 import ipaddress
 import logging
 import re
@@ -58,6 +59,7 @@ def serve(site: Site, method: str, listener: socket.socket, key: str | None) -> 
             server_header=False,
             timeout_graceful_shutdown=8,
         )
+        gc.freeze()  # otherwise a full collection walks all of numba, and every request waits for it
         listener.listen()
         host, port = listener.getsockname()[:2]
         log.info(
