@@ -1,4 +1,4 @@
-"""Whole commands on the embedded store, from the start of the process to its end."""
+"""Whole commands from the start of the process to its end."""
 
 import sys
 from collections.abc import Iterator
@@ -8,14 +8,19 @@ import cohits
 from benchmarks.sites import Sites
 from benchmarks.timing import COHITS, Command, in_turn, row
 
+IMPORTS = Command([sys.executable, "-c", "import numpy, scipy.sparse"])
+
+
+def recommending(work: str, store: Path | str, repeats: int, target: float | None) -> Iterator[str]:
+    ours, theirs = in_turn(Command([COHITS, "recommend", "u17", "--store", store]), IMPORTS, repeats=2 * repeats)
+    yield row(work, "1x", ours, "importing numpy and scipy.sparse", theirs, target)
+
 
 def whole_commands(sites: Sites, repeats: int) -> Iterator[str]:
     files, store, output = sites.files("1x"), sites.copy("1x"), sites.scratch / "lists.csv"
-    imports = Command([sys.executable, "-c", "import numpy, scipy.sparse"])
-    recommend = Command([COHITS, "recommend", "u17", "--store", store])
-    helping, recommending, importing = in_turn(Command([COHITS, "--help"]), recommend, imports, repeats=2 * repeats)
-    yield row("`cohits --help`", "", helping, "importing numpy and scipy.sparse", importing, 1)
-    yield row("`cohits recommend`", "1x", recommending, "importing numpy and scipy.sparse", importing, 1 / 3)
+    ours, theirs = in_turn(Command([COHITS, "--help"]), IMPORTS, repeats=2 * repeats)
+    yield row("`cohits --help`", "", ours, "importing numpy and scipy.sparse", theirs, 1)
+    yield from recommending("`cohits recommend`", store, repeats, 1 / 3)
 
     def one_percent_more() -> None:
         with cohits.open(sites.copy("1x")) as site:

@@ -1,4 +1,4 @@
-"""The service under load from wrk, beside an empty route on the same kind of server."""
+"""The service under load from wrk at 16 connections, beside an empty route on the same kind of server."""
 
 import re
 import shutil
@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
+from pathlib import Path
 
 from fastapi import FastAPI
 
@@ -25,11 +26,15 @@ async def nothing() -> dict:
 
 
 def recommendations(sites: Sites, repeats: int) -> Iterator[str]:
+    return under_load("HTTP", sites.copy("1x"), sites.scratch, repeats)
+
+
+def under_load(work: str, store: Path | str, scratch: Path, repeats: int) -> Iterator[str]:
     if not shutil.which("wrk"):
         raise SystemExit("the HTTP rows need wrk on PATH")
     ports = free_port(), free_port()
     servers = (
-        [COHITS, "serve", "--store", sites.copy("1x")],
+        [COHITS, "serve", "--store", store],
         [sys.executable, "-m", "uvicorn", f"{__name__}:empty", "--no-access-log"],
     )
     asks = {
@@ -44,7 +49,7 @@ def recommendations(sites: Sites, repeats: int) -> Iterator[str]:
             stack.callback(process.terminate)
             _wait_for(port)
         for who, query in asks.items():
-            script = sites.scratch / "ask.lua"
+            script = scratch / "ask.lua"
             script.write_text(f'request = function() return wrk.format(nil, "/recommendations?" .. {query}) end')
             each, tails = (Times(), Times()), (Times(), Times())
             for _ in range(min(repeats, 3)):
@@ -55,8 +60,8 @@ def recommendations(sites: Sites, repeats: int) -> Iterator[str]:
                     mean.seconds.append(1 / float(re.search(r"Requests/sec:\s+(\S+)", report)[1]))
                     value, unit = re.search(r"99%\s+([\d.]+)(\w+)", report).groups()
                     tail.seconds.append(float(value) * _UNITS[unit])
-            yield row(f"HTTP, 16 connections: 1 / rate, {who}", "1x", each[0], "an empty FastAPI route", each[1], 0.5)
-            yield row(f"HTTP, 16 connections: p99, {who}", "1x", tails[0], "an empty FastAPI route", tails[1], 0.2)
+            yield row(f"{work}: 1 / rate, {who}", "1x", each[0], "an empty FastAPI route", each[1], 0.5)
+            yield row(f"{work}: p99, {who}", "1x", tails[0], "an empty FastAPI route", tails[1], 0.2)
 
 
 def _wait_for(port: int) -> None:

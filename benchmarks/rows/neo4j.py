@@ -8,6 +8,7 @@ import polars as pl
 from scipy import sparse
 
 import cohits
+from benchmarks.rows import commands, http
 from benchmarks.sites import Sites
 from benchmarks.timing import Times, in_turn, row
 from cohits.batching import batches
@@ -70,6 +71,8 @@ def against_plain_cypher(sites: Sites, repeats: int) -> Iterator[str]:
             again = in_turn(*loads, repeats=min(repeats, 2))
             yield row("Neo4j: the same file again", "1x", again[0], peer, again[1], 5)
             yield from _reading(site, session, repeats)
+            yield from commands.recommending("Neo4j: `cohits recommend`", server.uri, repeats, None)
+            yield from http.under_load("Neo4j: HTTP", server.uri, sites.scratch, repeats)
 
             old = _lists(sites.copy("1x"), sites.scratch)
             new = _lists(sites.copy("1x"), sites.scratch, files.more_views)

@@ -12,11 +12,12 @@ from irspack.utils.id_mapping import retrieve_recommend_from_score
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from benchmarks import peers
 from benchmarks.logs import LOGS
 from benchmarks.sites import Sites
 from benchmarks.timing import in_turn, row
 from cohits.batching import CORES
-from cohits.evaluation import calibration
+from cohits.evaluation import calibration, evaluate
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.factors import Mf
@@ -110,4 +111,7 @@ def factorization(sites: Sites, repeats: int) -> Iterator[str]:
     views = sparse.csr_matrix(graph.browsed, dtype=np.float32)
     Mf(rank=64, iterations=1).fit(graph)
     ours, theirs = in_turn(lambda: Mf(rank=64).fit(graph), lambda: als(views, recommend=False), repeats=repeats)
-    yield row("`mf` by alternating least squares, rank 64", "1x", ours, "implicit ALS", theirs, 0.5)
+    same = {"ours": Mf(rank=64), "theirs": peers.Als(factors=64, regularization=0.01, alpha=1.0)}  # its defaults
+    measured = evaluate(graph, protocol="cold", methods=same, lengths=()).tables[0].measured
+    our_quality, their_quality = (f"nDCG@10 {one.mean('nDCG@10'):.3f}" for one in measured.values())
+    yield row(f"`mf` at rank 64, {our_quality}", "1x", ours, f"implicit ALS, {their_quality}", theirs, 0.5)

@@ -12,6 +12,7 @@ from cohits.graph.model import Graph
 from cohits.progress import track
 from cohits.scoring.blend import Blend, features
 from cohits.scoring.blend.ranker import Ranker, fit
+from cohits.scoring.blend.scorer import BlendScorer
 from cohits.scoring.method import Method
 from cohits.times import DAY, now
 
@@ -61,7 +62,8 @@ def calibrate(blend: Any, graph: Graph, seed: int = 0) -> tuple[dict[str, Any] |
 
 def _shortlists(blend: Blend, exercise: Exercise) -> Iterator[tuple[Ints, Floats, Mask, Mask, Floats]]:
     """The cases whose shortlist holds an answer: the others teach the ranker nothing."""
-    scorer = blend.fit(exercise.graph)
+    read = np.concatenate([cases.histories.articles for cases, _, _ in exercise.questions])
+    scorer = BlendScorer(blend, exercise.graph, None, only=read)
     for cases, allowed, worth in exercise.questions:
         if len(cases.readers):
             columns, found = scorer.shortlists(cases.histories, 1, allowed)

@@ -7,8 +7,9 @@ import numpy as np
 
 from cohits.graph.arrays import Ints, Sparse, keep_largest, owners, with_data
 
-LEADING_TERMS = 64
-_LEADING_ARTICLES = 500
+LEADING_TERMS = 128
+_LEADING_ARTICLES = 64, 500  # of each term: the most that keep a search from every article within
+_SEARCH_STEPS = 1_500_000_000
 _SAME_STORY = 0.9  # the cosine from which two texts are copies
 _FEWEST_TERMS = 3  # shorter texts, such as "Weather", are alike by chance
 
@@ -30,7 +31,8 @@ class TextIndex:
         rows = owners(terms.indptr)
         vectors = with_data(terms, weights / np.sqrt(np.bincount(rows, weights**2, articles), dtype=np.float32)[rows])
         leading = keep_largest(vectors, LEADING_TERMS)
-        return cls(vectors, leading, keep_largest(leading.T.tocsr(), _LEADING_ARTICLES), _stories(vectors))
+        depth = int(np.clip(_SEARCH_STEPS // max(leading.nnz, 1), *_LEADING_ARTICLES))
+        return cls(vectors, leading, keep_largest(leading.T.tocsr(), depth), _stories(vectors))
 
     @cached_property
     def postings(self) -> Sparse:

@@ -45,13 +45,13 @@ def test_a_planted_leak_of_other_readers_future_is_caught(monkeypatch):
 
 
 def test_a_planted_leak_into_the_history_is_caught(monkeypatch):
-    cases = replay._Timeline.cases
+    cases = replay.Timeline.cases
 
     def one_too_many(timeline, chosen):
         timeline.earlier[chosen] += 1
         return cases(timeline, chosen)
 
-    monkeypatch.setattr(replay._Timeline, "cases", one_too_many)
+    monkeypatch.setattr(replay.Timeline, "cases", one_too_many)
     with pytest.raises(LeakError):
         evaluate(log(), methods="popular")
 

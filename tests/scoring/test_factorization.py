@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from cohits.errors import InputError
-from cohits.scoring.factorization import Factors, als, compression_by_rank, factorize, fold_in, truncated_svd
+from cohits.scoring.factorization import Factors, compression_by_rank, factorize, fold_in, truncated_svd
 from cohits.scoring.factorization.objective import Objective
 
 SOLVERS = {"als": 200, "gd": 1500, "sgd": 600}
@@ -94,7 +94,7 @@ def test_a_seed_fixes_the_result_and_empty_rows_get_zeros(solver):
 
 def test_threads_change_nothing(monkeypatch):
     alone = factorize(with_holes(planted()), 3)
-    monkeypatch.setattr(als, "_CELLS_A_TASK", 17)
+    monkeypatch.setattr("cohits.scoring.threads._STEPS_FOR_A_THREAD", 17)
     assert (factorize(with_holes(planted()), 3).rows == alone.rows).all()
 
 

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from cohits.errors import InputError
-from cohits.evaluation import evaluate
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring import registry
@@ -58,17 +57,3 @@ def test_bad_settings_are_refused_before_any_fit(name, settings):
 def test_features_of_other_articles_are_refused():
     with pytest.raises(InputError, match="this site's articles"):
         GivenFeatures({"elsewhere": [1.0]}).fit(log())
-
-
-@pytest.mark.parametrize("name", ["caixin", "ibm-watson", "citeulike-t"])
-def test_default_mf_ranks_as_well_as_implicit_on_real_logs(data, name):
-    pytest.importorskip("implicit")
-    from threadpoolctl import threadpool_limits
-
-    from benchmarks.logs import load
-    from benchmarks.peers import Als
-
-    methods = {"mf": Mf(), "implicit": Als(factors=128, alpha=30.0, regularization=30.0)}
-    with threadpool_limits(1):
-        measured = evaluate(load(name), protocol="cold", methods=methods, lengths=()).tables[0].measured
-    assert measured["mf"].mean("nDCG@10") > 0.95 * measured["implicit"].mean("nDCG@10")

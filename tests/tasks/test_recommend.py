@@ -87,7 +87,7 @@ def test_an_article_ingested_a_moment_ago_reaches_readers_of_its_subject(site):
 
 @pytest.mark.parametrize("by", ["blend", "text", "factors"])
 def test_related_articles(site, by):
-    site.configure("mf", rank=6, regularization=0.1)
+    site.configure("mf", rank=6, missing_weight=1.0)
     assert len(set(ids(site.similar("a7", by=by, k=4))) & SPACE - {"a7"}) >= 3
 
 

@@ -7,10 +7,9 @@ article and then summed over any history, or directly for one history on its sub
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from cohits.graph.activity import Activity
-from cohits.graph.arrays import Floats, Ints, Mask, Sparse, csr, owners, with_data
+from cohits.graph.arrays import Floats, Ints, Mask, Sparse, csr, offsets, owners, with_data
 from cohits.graph.catalogue import Catalogue
 from cohits.graph.model import Graph
 from cohits.scoring.blend import kernels
@@ -40,14 +39,16 @@ class Links(NamedTuple):
     values: Floats  # sources x entries x signals
 
 
-def of_every_article(graph: Graph, *, mu: float, lam: float) -> Links:
+def of_every_article(graph: Graph, *, mu: float, lam: float, only: Ints | None = None) -> Links:
+    """A row for each article. If it is known what the histories hold, `only` spares the other rows."""
     size = len(graph.catalogue)
     width = max(1, min(size, _WIDTH, max(32, _TABLE_ENTRIES // max(size, 1))))
     edges, favour = WeighedEdges(graph, graph.activity), _favour(graph.activity)
-    every = sparse.eye_array(size, dtype=np.float32, format="csr")
-    near = _near_by_text(graph.catalogue, np.arange(size))
+    wanted = np.arange(size, dtype=np.int32) if only is None else np.unique(only)
+    every = csr(np.ones(len(wanted), np.float32), wanted, offsets(np.bincount(wanted, minlength=size)), size)
+    near = _near_by_text(graph.catalogue, every)
     solved = spread_from_each(edges.scaled(), mu=mu, lam=lam, k=width, favour=favour)
-    factors = [(every, solved), (near, solved), *_other_factors(graph.catalogue, edges, np.arange(size), near)]
+    factors = [(every, solved), (near, solved), *_other_factors(graph.catalogue, edges, every, near)]
 
     links = Links(
         np.zeros(size, np.uint32),
@@ -66,12 +67,13 @@ def of_every_article(graph: Graph, *, mu: float, lam: float) -> Links:
 
 def of_one_history(graph: Graph, subgraph: Graph, read: Ints, weights: Floats, *, mu: float, lam: float) -> Links:
     """One row, for articles that were read and their weight in each signal. `graph` gives only totals and text."""
-    edges, near = WeighedEdges(subgraph, graph.activity), _near_by_text(graph.catalogue, read)
+    each = csr(np.ones(len(read), np.float32), read, np.arange(len(read) + 1), len(graph.catalogue))
+    edges, near = WeighedEdges(subgraph, graph.activity), _near_by_text(graph.catalogue, each)
     weights = weights.T.copy()
     # The subgraph holds only some of a popular article's readers, who stand for the rest.
     weights[[NAMES.index(name) for name in ("solve", "co-reading", "read next")]] /= edges.share_held(read)
     starts = np.stack([np.bincount(read, weights[0], len(graph.catalogue)), weights[1] @ near])
-    others = zip(weights[2:], _other_factors(graph.catalogue, edges, read, near), strict=True)
+    others = zip(weights[2:], _other_factors(graph.catalogue, edges, each, near), strict=True)
     signals = np.vstack(
         [*spread_directly(edges.scaled(), starts, mu=mu, lam=lam), *(_mixed(mix, *pair) for mix, pair in others)],
         dtype=np.float32,
@@ -95,24 +97,25 @@ def text_neighbours(catalogue: Catalogue, allowed: Mask, k: int) -> tuple[Ints, 
     return columns[:, :k], cosines[:, :k]
 
 
-def _other_factors(catalogue: Catalogue, edges: WeighedEdges, sources: Ints, near: Sparse) -> list[Factors]:
-    """The signals after the two solves, with a row for each source."""
+def _other_factors(catalogue: Catalogue, edges: WeighedEdges, sources: Sparse, near: Sparse) -> list[Factors]:
+    """The signals after the two solves, with a row for each row of `sources`, which picks one article or none."""
     text = catalogue.text
-    each = csr(np.ones(len(sources), np.float32), sources, np.arange(len(sources) + 1), len(catalogue))
     to_readers, to_articles = edges.co_reading()
     return [
-        (to_readers[sources], to_articles),
-        (each, edges.read_next()),
-        (text.leading[sources], text.leading_postings),
+        (sources @ to_readers, to_articles),
+        (sources, edges.read_next()),
+        (sources @ text.leading, text.leading_postings),
         (pruned_product(near, text.leading, _WIDER_TERMS), text.leading_postings),
     ]
 
 
-def _near_by_text(catalogue: Catalogue, sources: Ints) -> Sparse:
+def _near_by_text(catalogue: Catalogue, sources: Sparse) -> Sparse:
     """Squared cosines, so that the closest few lead."""
     text = catalogue.text
-    cosines = pruned_product(text.leading[sources], text.leading_postings, _TEXT_NEIGHBOURS + 1)
-    return without_diagonal(with_data(cosines, cosines.data**2), sources)
+    cosines = pruned_product(sources @ text.leading, text.leading_postings, _TEXT_NEIGHBOURS + 1)
+    itself = np.zeros(sources.shape[0], np.int32)
+    itself[owners(sources.indptr)] = sources.indices
+    return without_diagonal(with_data(cosines, cosines.data**2), itself)
 
 
 def _mixed(mix: Floats, left: Sparse, right: Sparse) -> Floats:

@@ -43,7 +43,7 @@ class Blend:
 class BlendScorer(Scorer):
     trends = True
 
-    def __init__(self, method: Blend, graph: Graph, hops: Hops | None) -> None:
+    def __init__(self, method: Blend, graph: Graph, hops: Hops | None, only: Ints | None = None) -> None:
         super().__init__(graph)
         self.method = method
         self.hops = hops
@@ -54,7 +54,7 @@ class BlendScorer(Scorer):
         self.stories = graph.catalogue.text.stories.view(np.uint32)
         # Where there are times, recency tells more than this signal does, at a fraction of the cost.
         self.closest = None if hops or graph.timed else ClosestReaders(graph)
-        self.links = None if hops else links.of_every_article(graph, mu=method.mu, lam=method.lam)
+        self.links = None if hops else links.of_every_article(graph, mu=method.mu, lam=method.lam, only=only)
 
     def top(self, histories: Histories, k: int, allowed: Mask) -> tuple[Ints, Floats]:
         """A score is the article's share of its shortlist: the ranker's guess that it is read next."""
