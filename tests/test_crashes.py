@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 
 import cohits
-from tests.support.logs import COMMAND, load_sample, planted, records, view
+from tests.support.logs import COMMAND, load_sample, planted, records, view, wait_until
 
 
 def start(*arguments):
@@ -21,17 +21,10 @@ def start(*arguments):
     )
 
 
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.005)
-
-
 def kill_while_writing(process, site, delay):
     """Wait until its first write shows, so that the kill falls among its writes. True if it was still running."""
     before = site.store.read.marker()
-    wait_for(lambda: site.store.read.marker() != before or process.poll() is not None)
+    wait_until(lambda: site.store.read.marker() != before or process.poll() is not None)
     time.sleep(delay)
     process.kill()
     log = process.communicate()[1]
@@ -80,7 +73,7 @@ def test_kill_9_at_random_moments_of_ingest_and_refresh(site, address, tmp_path)
                 start("refresh", *options), site, chance.random() * (1 if "://" in address else 0.2)
             )
             assert len(pl.read_csv(output)) in (120_000, 72_000)
-            wait_for(lambda: lock_is_free(site))
+            wait_until(lambda: lock_is_free(site))
     finally:
         stop.set()
         watcher.join()
@@ -119,7 +112,7 @@ def test_the_loop_takes_new_files_and_stops_cleanly(site, address, loop, tmp_pat
     process = loop("--from", inbox, "--store", address)
     (tmp_path / "new.csv").write_text("user_id,article_id\nu,a\nv,b\n")
     (tmp_path / "new.csv").rename(inbox / "new.csv")
-    wait_for(lambda: site.stored("u") == ["b"])
+    wait_until(lambda: site.stored("u") == ["b"])
     process.terminate()
     assert process.wait(30) == 0
     assert "Traceback" not in process.stderr.read()
@@ -130,12 +123,12 @@ def test_the_loop_outlives_a_restart_of_neo4j(neo4j, loop):
     with cohits.open(neo4j.uri) as site:
         load_sample(site)
         process = loop("--store", neo4j.uri)
-        wait_for(lambda: site.stored("reader-17"))
+        wait_until(lambda: site.stored("reader-17"))
         neo4j.kill()
         try:
             assert "cohits: " in process.stderr.readline()
         finally:
             neo4j.start()
         site.ingest(views=[view("later", "a1")])
-        wait_for(lambda: site.stored("later"))
+        wait_until(lambda: site.stored("later"))
         assert process.poll() is None

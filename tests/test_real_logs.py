@@ -25,6 +25,14 @@ def test_both_stores_give_the_same_lists(data, neo4j, tmp_path, log):
     assert results[0] == results[1]
 
 
+def test_the_livedoor_folder_loads_with_one_call(data, tmp_path):
+    with tarfile.open(data / "livedoor.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with cohits.open(tmp_path / "site.db") as site:
+        assert site.ingest(articles=tmp_path / "livedoor").articles_added == 7367
+        assert len(site.graph().catalogue.by_category) == 9
+
+
 def test_livedoor_visitors_get_articles_of_their_category(data, tmp_path):
     articles, members = [], {}
     with tarfile.open(data / "livedoor.tar.gz") as archive:

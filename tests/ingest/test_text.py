@@ -1,17 +1,13 @@
 import subprocess
 import sys
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
 
 from cohits.ingest import text as text_module
 from cohits.ingest.text import analyse
-from tests.ingest.reading import Read
 
 TEXTS = ["東京の天気は晴れ", "The runners are running", "普京还能硬多久", "", "新型iPhoneのカメラ"]
 
@@ -72,26 +68,3 @@ def test_a_script_without_a_main_guard_runs_once_and_loads_mecab_only_for_japane
         "text._CHARACTERS_A_WORKER = 1\nprint(text.analyse(['many cats'] * 4)[3]['cat'])\n"
     )
     assert subprocess.check_output([sys.executable, tmp_path / "script.py"], text=True).split() == ["False", "1"]
-
-
-def test_livedoor_neighbours_share_a_category(data, tmp_path):
-    with tarfile.open(data / "livedoor.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    articles = Read(tmp_path / "livedoor").articles
-    assert len(articles) == 7367
-    column_of = {}
-    cells = [
-        (count, row, column_of.setdefault(term, len(column_of)))
-        for row, counts in enumerate(analyse([f"{article.title}\n{article.text}" for article in articles]))
-        for term, count in counts.items()
-    ]
-    counts, rows, columns = np.array(cells).T
-    shares = sparse.csr_array((counts / np.bincount(rows, counts)[rows], (rows, columns)))
-    roots, categories = shares.sqrt(), np.array([article.categories[0] for article in articles])
-    random, right = np.random.default_rng(0), []
-    for category in random.choice(np.unique(categories), 200):
-        read = random.choice(np.flatnonzero(categories == category), 2, replace=False)
-        closeness = roots @ np.sqrt(shares[read].mean(axis=0))
-        closeness[read] = -1
-        right.extend(categories[np.argsort(-closeness)[:10]] == category)
-    assert np.mean(right) >= 0.85

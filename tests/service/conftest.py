@@ -14,14 +14,14 @@ from cohits.service import model
 from cohits.service.app import create_app
 from cohits.service.engine import Engine
 from cohits.service.server import bind
-from tests.service.helpers import load_sample, wait_until
+from tests.support.logs import wait_until, with_sample
 
 
 @pytest.fixture
 def embedded(tmp_path):
     """The sample in the embedded store, for what does not depend on the kind of store."""
     with cohits.open(tmp_path / "cohits.db") as site:
-        yield load_sample(site)
+        yield with_sample(site)
 
 
 @pytest.fixture

@@ -1,19 +1,10 @@
 import threading
-import time
 from contextlib import contextmanager
 from itertools import count
 
-from cohits.cli.demo import SAMPLE
-
 KEY = "a-key-for-the-tests-only"
-SPACE = {"a1", "a7", "a13", "a19", "a25", "a31", "a37"}
 FOOD = {"a2", "a8", "a14", "a20", "a26", "a32", "a38"}
 SAMPLE_VIEWS = 755
-
-
-def load_sample(site):
-    site.ingest(SAMPLE / "articles.csv", SAMPLE / "views.csv")
-    return site
 
 
 def ok(response):
@@ -27,13 +18,6 @@ def listed(client, path="/recommendations", **parameters):
 
 def view(user, article, **more):
     return {"user_id": user, "article_id": article, **more}
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
 
 
 @contextmanager

@@ -13,7 +13,8 @@ from cohits.service import batcher
 from cohits.service.histories import CurrentHistories
 from cohits.service.model import rest
 from cohits.tasks.question import Question
-from tests.service.helpers import load_sample, view
+from tests.service.helpers import view
+from tests.support.logs import with_sample
 
 
 def together(work, items):
@@ -61,7 +62,7 @@ def test_histories_are_always_those_in_the_store(address, max_views):
     questions = [Question(f"reader-{n}") for n in range(40)]
     questions += [Question("kim"), Question(), Question("reader-3", ("a1",)), Question("reader-50")]
     with cohits.open(address, max_views=max_views) as site:
-        recommender = load_sample(site).recommender("popular", whole=True)
+        recommender = with_sample(site).recommender("popular", whole=True)
         current = CurrentHistories(recommender)
         for change in (
             lambda: None,

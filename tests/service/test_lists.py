@@ -2,11 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.service.helpers import FOOD, SPACE, listed, load_sample, ok, view
+from tests.service.helpers import FOOD, listed, ok, view
+from tests.support.logs import SPACE, with_sample
 
 
 def test_lists_are_those_of_the_python_api(site, serve):
-    client = serve(load_sample(site), method="cohits")
+    client = serve(with_sample(site), method="cohits")
     for asked in (
         {"user": "reader-17"},
         {"user": "nobody", "k": 3},
@@ -34,7 +35,7 @@ def test_reasons_basis_and_related_articles(embedded, serve):
 
 
 def test_ids_may_hold_any_character(site, serve):
-    client = serve(load_sample(site), method="content")
+    client = serve(with_sample(site), method="content")
     for odd in ("a/b?c=d&e#f", "100%25 +", "読者𠮷", "007", "../../views.csv", "' OR 1=1 //"):
         ok(client.post("/articles", json=[{"article_id": odd, "title": "Moon rover finds lunar ice"}]))
         ok(client.post("/views", json=[view(odd, odd)]))

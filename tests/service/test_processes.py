@@ -9,7 +9,8 @@ from pathlib import Path
 import httpx
 
 import cohits
-from tests.service.helpers import KEY, SAMPLE_VIEWS, listed, load_sample, ok, repeating, view, wait_until
+from tests.service.helpers import KEY, SAMPLE_VIEWS, listed, ok, repeating, view
+from tests.support.logs import load_sample, wait_until
 
 
 def test_acknowledged_views_survive_kill_9(site, address, spawn):

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from cohits.service import model
-from tests.service.helpers import FOOD, SAMPLE_VIEWS, SPACE, listed, load_sample, ok, view, wait_until
+from tests.service.helpers import FOOD, SAMPLE_VIEWS, listed, ok, view
+from tests.support.logs import SPACE, wait_until, with_sample
 
 LATE = "2025-06-13T00:00:00Z"
 
@@ -25,7 +26,7 @@ def test_an_empty_store_can_be_filled_by_posts(site, serve):
 
 
 def test_a_view_shapes_the_next_answer_without_a_fit(site, serve, lazy):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     fitted = client.engine.model.recommender()
     ok(client.post("/views", json=[view("kim", "a2", time=LATE)]))
     assert FOOD & set(listed(client, user="kim", k=3))
@@ -37,7 +38,7 @@ def test_a_view_shapes_the_next_answer_without_a_fit(site, serve, lazy):
 
 
 def test_a_view_of_a_new_article_shapes_the_next_answer(site, serve, lazy):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     story = {"article_id": "new", "title": "Moon rover drills a lunar crater", "url": "https://news.example/new/"}
     ok(client.post("/articles", json=[story]))
     ok(client.post("/views", json=[{"user_id": "kim", "url": "https://news.example/new/?utm_source=x", "time": LATE}]))
@@ -46,7 +47,7 @@ def test_a_view_of_a_new_article_shapes_the_next_answer(site, serve, lazy):
 
 
 def test_a_made_up_id_forces_no_fit(site, serve, lazy):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     fitted = client.engine.model.recommender()
     ok(client.post("/views", json=[view("kim", "made-up")]))
     assert listed(client, user="kim", read=["also-made-up", "https://news.example/made-up"])
@@ -54,14 +55,14 @@ def test_a_made_up_id_forces_no_fit(site, serve, lazy):
 
 
 def test_views_reach_other_readers(site, serve):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     assert listed(client, k=1) != ["a3"]
     ok(client.post("/views", json=[view(f"new-{n}", "a3", time=LATE) for n in range(200)]))
     wait_until(lambda: listed(client, k=1) == ["a3"])
 
 
 def test_times_order_and_retries(site, serve):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     for _ in range(2):
         ok(client.post("/views", json=[view("kim", "a1", time=1749700000.5)]))
     assert site.store.read.views(["kim"]).times == [[1749700000500000]]
@@ -99,7 +100,7 @@ def test_a_bad_post_writes_nothing_and_spoils_no_other(embedded, serve, tmp_path
 
 
 def test_articles_are_edited_and_withdrawn(site, serve):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     edits = [{"article_id": "a7", "title": "Ice"}, {"article_id": "a2", "category": ["x", "y"], "url": None}]
     assert ok(client.post("/articles", json=edits))["changed"] == 2
     assert ok(client.post("/articles", json=edits))["unchanged"] == 2
@@ -111,7 +112,7 @@ def test_articles_are_edited_and_withdrawn(site, serve):
 
 
 def test_hiding_works_at_once_and_can_be_undone(site, serve, lazy):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     before = listed(client, read="a1")
     ok(client.post("/hide", json={"articles": before[:1]}))
     after = listed(client, read="a1")
@@ -124,7 +125,7 @@ def test_hiding_works_at_once_and_can_be_undone(site, serve, lazy):
 
 
 def test_a_forgotten_reader_is_gone_at_once_and_stays_gone(site, serve, lazy):
-    client = serve(load_sample(site))
+    client = serve(with_sample(site))
     reader = ok(client.get("/subgraph?read=a1"))["readers"][0]["id"]
     assert ok(client.post("/forget", json={"users": [reader]})) == {"deleted": 1}
     assert reader not in ok(client.get("/readers", params={"q": reader}))

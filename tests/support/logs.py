@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,18 @@ from cohits.graph.catalogue import Catalogue
 from cohits.graph.model import Graph
 
 SAMPLE = Path(cohits.__file__).parent / "sample"
+SPACE = {"a1", "a7", "a13", "a19", "a25", "a31", "a37"}  # the sample's articles of that category
 START = 1_700_000_000  # Unix seconds
 COMMAND = [sys.executable, "-m", "cohits"]
 
 
 def load_sample(site):
     return site.ingest(articles=SAMPLE / "articles.csv", views=SAMPLE / "views.csv")
+
+
+def with_sample(site):
+    load_sample(site)
+    return site
 
 
 def view(user, article, seconds=None):
@@ -29,6 +36,13 @@ def ids(items):
 
 def run(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", **options)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.005)
 
 
 def planted(readers=120, topics=4, per_topic=15, reads=6, *, timed=False, text=True, seed=0):
@@ -51,8 +65,8 @@ def records(graph):
     catalogue = graph.catalogue
     articles = [{"article_id": one, "title": title} for one, title in zip(catalogue.ids, catalogue.titles, strict=True)]
     return articles, [
-        view(graph.readers[row], catalogue.ids[column], time // 10**6 - START if graph.timed else None)
-        for row, column, time in zip(graph.rows.tolist(), graph.articles.tolist(), graph.first.tolist(), strict=True)
+        view(graph.readers[row], catalogue.ids[column], moment // 10**6 - START if graph.timed else None)
+        for row, column, moment in zip(graph.rows.tolist(), graph.articles.tolist(), graph.first.tolist(), strict=True)
     ]
 
 

@@ -4,9 +4,7 @@ import pytest
 
 import cohits
 from cohits.scoring.registry import METHODS
-from tests.support.logs import SAMPLE, ids, load_sample, view
-
-SPACE = {f"a{number}" for number in (1, 7, 13, 19, 25, 31, 37)}
+from tests.support.logs import SAMPLE, SPACE, ids, load_sample, view
 
 
 @pytest.fixture
