@@ -14,8 +14,8 @@ from cohits.evaluation import significance
 from cohits.scoring.blend import features
 
 GROUPS = {name.capitalize(): [name] for name in features.SIGNALS} | {
-    "All links": [name for name in features.SIGNALS if name not in ("text", "wider text")],
-    "All text": ["solve from text", "text", "wider text", "subject", "terms", "ordinary"],
+    "All links": [name for name in features.SIGNALS if name != "text"],
+    "All text": ["solve from text", "text", "subject", "terms", "ordinary"],
     "Trends": features.TRENDS,
     "Subject": ["subject", "terms", "ordinary"],
     "Dates": features.DATES,

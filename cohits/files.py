@@ -9,6 +9,8 @@ from glob import escape
 from pathlib import Path
 from typing import BinaryIO
 
+from cohits.errors import InputError
+
 _ABANDONED_SECONDS = 3600
 
 
@@ -19,6 +21,11 @@ def drafts(path: Path) -> list[Path]:
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+    path = Path(os.path.realpath(path))  # write through a link, not over it
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write {path}: it is not a regular file")
     for old in drafts(path):
         with suppress(OSError):
             if time.time() - old.stat().st_mtime > _ABANDONED_SECONDS:

@@ -9,6 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+import numpy as np
+
 from cohits.errors import InputError, StoreError
 from cohits.graph.snapshot import MAX_VIEWS, Snapshots
 from cohits.graph.stores.interface import Marker, Store
@@ -149,6 +151,7 @@ class Site:
 
     def configure(self, method: str, **values: Any) -> None:
         """Save settings of a method in the store."""
+        values = {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}
         registry.make(method, settings.saved(self.store.read.marker())["methods"].get(method, {}) | values)
         edit(self.store, settings.save, {"methods": {method: values}})
 
@@ -159,15 +162,23 @@ class Site:
 
     def hide(self, articles: Ids, *, undo: bool = False) -> None:
         """Withdraw articles from every list at once, stored ones included."""
-        edit(self.store, set_hidden, list(as_ids(articles, "articles")), not undo)
+        if not (ids := as_ids(articles, "articles")):
+            raise InputError("name an article to hide")
+        edit(self.store, set_hidden, list(ids), not undo)
 
     def forget(self, users: Ids | None = None, *, address: str | None = None, key_file: File | None = None) -> int:
         """Delete readers for good, by id or by the address in a web log. Returns how many were in the store."""
-        ids = list(as_ids(users, "users"))
-        if address:
-            from cohits.ingest.addresses import reader_id
+        from cohits.ingest import addresses
 
-            ids.append(reader_id(address, Path(key_file or self.store.key_file)))
+        ids, marker = list(as_ids(users, "users")), self.store.read.marker()
+        if settings.saved(marker)["address_key"]:
+            known = set(self.store.read.views(ids).users)
+            if any(addresses.is_address(one) and one not in known for one in ids):
+                raise InputError("a web log's visitor is not stored under their address: give it with --address")
+        if address:
+            key = Path(key_file or self.store.key_file)
+            settings.check_key(marker, addresses.key_name(key), key)
+            ids.append(addresses.reader_id(address, key))
         if not ids:
             raise InputError("name a reader or an address to forget")
         deleted = edit(self.store, erasing.forget, ids)
@@ -188,7 +199,11 @@ class Site:
 
     def retain(self, period: Duration | None) -> tuple[int, int]:
         """Save a retention period, or none, and apply it now. Every refresh applies it again."""
-        edit(self.store, settings.save, {"retention": None if period is None else duration(period)})
+        edit(
+            self.store,
+            settings.save,
+            {"retention": None if period is None or period == "forever" else duration(period)},
+        )
         removed = erasing.apply_retention(self.store)
         if removed[0]:
             self.snapshots.discard()

@@ -41,3 +41,9 @@ def duration(value: Duration) -> int:
     if not 0 < micros <= 36_500 * DAY:
         raise InputError(f"{value!r} is not a duration between zero and 100 years, such as 90s, 15m, 2h or 30d")
     return micros
+
+
+def in_words(micros: int) -> str:
+    units = {"day": DAY, "hour": HOUR, "minute": MINUTE}
+    name, size = next(((name, size) for name, size in units.items() if micros % size == 0), ("second", SECOND))
+    return f"{micros / size:g} {name}{'s' * (micros != size)}"

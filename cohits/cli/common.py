@@ -91,7 +91,7 @@ def print_list(items: Recommendations, form: str = "table") -> None:
         what = "what is trending" if items.basis == "trending" else "the most read articles"
         log.info("This reader has no history, so the list is %s", what)
     if not items:
-        log.info("No unread article is left that may be shown")
+        log.info("The list is empty: no article is unread, passes the filters, and can be ranked by this method")
     if form == "json":
         print_json([asdict(item) for item in items])
     elif form == "csv":

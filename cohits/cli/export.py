@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from cohits.cli.common import open_site
+from cohits.cli.common import log, open_site
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -9,5 +9,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from cohits.graph.writing.settings import saved
+
     with open_site(args) as site:
         site.export(args.output or sys.stdout.buffer)
+        if saved(site.store.read.marker())["address_key"]:
+            log.info("The backup lacks the key that hashes visitors' addresses: copy that apart")

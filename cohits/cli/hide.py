@@ -11,4 +11,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with open_site(args) as site:
         site.hide(args.articles, undo=args.undo)
-    print("Shown again; stored lists follow at the next refresh" if args.undo else "Hidden from every list")
+    print("No longer hidden; stored lists follow at the next refresh" if args.undo else "Hidden from every list")

@@ -14,6 +14,7 @@ _NAMES = (
     "exclude",
     "bad_rows",
     "key_file",
+    "new_key",
     "dry_run",
 )
 
@@ -37,6 +38,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--include", action="append", metavar="PATTERN", help="keep only views of URLs such as '/news/*' (repeatable)")
     add("--exclude", action="append", metavar="PATTERN", help="leave out views of URLs such as '/tag/*' (repeatable)")
     add("--key-file", type=Path, metavar="FILE", help="the key that hashes the addresses in web logs")
+    add("--new-key", action="store_true", help="the earlier key is lost: count every visitor as a new reader")
 
 
 def options_from(args: argparse.Namespace) -> dict[str, Any]:

@@ -15,7 +15,7 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("give either --retain, or a range with --from, --to or both")
     with open_site(args) as site:
         if args.retain:
-            views, readers = site.retain(None if args.retain == "forever" else args.retain)
+            views, readers = site.retain(args.retain)
         else:
             views, readers = site.remove_views(args.start, args.end)
     print(f"Deleted {views:,} views, and {readers:,} readers left with none")

@@ -18,8 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.user is None and not args.read:
         raise InputError("name a reader, or the articles that a visitor has read with --read")
+    from cohits.tasks.question import as_id
+
     options = list_options(args) | {"read": args.read, "method": args.method}
     with open_site(args) as site:
+        if args.user and args.read and not site.store.read.articles_of([as_id(args.user)]):
+            log.warning("The store has no views of that reader. If it is an article, give it its own --read")
         if args.cypher or args.subgraph:
             subgraph = site.subgraph(args.user, **{name: value for name, value in options.items() if name != "explain"})
             if args.subgraph:

@@ -3,6 +3,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 from cohits.cli.common import log, open_site, print_json, print_table
+from cohits.times import duration, in_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,7 @@ def run(args: argparse.Namespace) -> int:
         name: value.isoformat(timespec="seconds") if isinstance(value, datetime) else value
         for name, value in asdict(status).items()
     }
+    values["retention"] = status.retention and in_words(duration(status.retention))
     if args.format == "json":
         print_json(values | {"stale": problems})
     else:

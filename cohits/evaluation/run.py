@@ -47,7 +47,7 @@ def evaluate(
     options: the fields of the protocol.
     """
     if not len(graph.articles):
-        raise InputError("there are no views to evaluate on: ingest some first")
+        raise InputError("there are no views to evaluate on: none is loaded, or none of their URLs matches an article")
     if isinstance(protocol, protocols.Protocol):
         protocol, options = protocol.name, vars(protocol) | options
     plan = protocols.make(protocol or ("replay" if graph.timed else "cold"), options)

@@ -26,6 +26,17 @@ def hashed(address: str, key: bytes) -> str:
     return "v-" + hmac.digest(key, address.encode(errors="replace"), "sha256").hex()[:24]
 
 
+def is_address(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(ipaddress.ip_address(text))
+    return False
+
+
+def key_name(key_file: Path) -> str:
+    """Tells keys apart, and says nothing of what they are."""
+    return hashed("the name of this key", _read_key(Path(key_file)))
+
+
 def key_for_logs(key_file: Path | None, *, dry_run: bool) -> bytes:
     """The key, which is made on first use. A dry run makes none."""
     if dry_run and (key_file is None or not Path(key_file).exists()):

@@ -6,11 +6,29 @@ from contextlib import suppress
 import polars as pl
 
 from cohits.ingest import limits
+from cohits.ingest.readers.markup import html_to_text
 from cohits.ingest.records import Article
 from cohits.ingest.rows import Rows
 from cohits.times import NO_TIME
 
 _TEXT_FIELDS = ("title", "lead", "text", "url", "topic")
+_NOT_PUBLIC = {
+    "status": [
+        "draft",
+        "auto-draft",
+        "pending",
+        "private",
+        "future",
+        "scheduled",
+        "trash",
+        "deleted",
+        "unpublished",
+        "inherit",
+        "下書き",
+        "非公開",
+    ],
+    "post_type": ["page", "attachment", "revision", "nav_menu_item"],
+}
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 
 
@@ -33,6 +51,14 @@ def check_articles(rows: Rows) -> pl.DataFrame:
             words = rows.text(field).str.to_lowercase()
             checked[field] = words.replace_strict(_TRUTH, default=None, return_dtype=pl.Boolean)
             rows.reject_cells(checked[field].is_null() & words.is_not_null(), field, "is neither true nor false")
+    if rows.mapping.get("text", "").strip().lower() == "post_content":  # a dump of WordPress's table
+        checked["text"] = checked["text"].map_elements(html_to_text, pl.String)
+    for field, marks in _NOT_PUBLIC.items():
+        if field in rows.mapping:
+            marked = rows.text(field).str.strip_chars().str.to_lowercase().is_in(marks)
+            if count := int((marked & pl.Series(rows.standing)).sum()):
+                rows.report.left_out["not public"] += count
+            checked["withdrawn"] = marked | checked["withdrawn"].fill_null(False) if "withdrawn" in checked else marked
     return rows.finish(pl.DataFrame(checked))
 
 

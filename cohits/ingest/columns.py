@@ -30,6 +30,8 @@ _NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
                       "date datetime timestamp 日付 日時", "created_at created time"),
         "edited": ("edited edited_at updated updated_at modified modified_at last_modified 更新日 更新日時",),
         "withdrawn": ("withdrawn",),
+        "status": ("status post_status ステータス",),
+        "post_type": ("post_type",),
     },
     "views": {
         "user_id": ("user_id reader_id visitor_id user_pseudo_id client_id member_id customer_id monitor_id uid "

@@ -47,6 +47,7 @@ class Inputs:
         self._report.write_bad_rows()
         self.left_out: dict[str, int] = dict(self._report.left_out.most_common())
         self.notes: list[str] = self._report.notes
+        self.used_key = self._report.used_key
 
     def article_batches(self) -> Iterator[list[Article]]:
         """In input order. An id may come more than once."""

@@ -24,6 +24,7 @@ class Options:
     exclude: str | Sequence[str] = ()
     bad_rows: str | os.PathLike[str] | None = None  # load the rest, and write the bad rows to this CSV file
     key_file: Path | None = None  # the key that hashes visitors' addresses
+    new_key: bool = False  # accept a key other than the one that earlier logs were loaded with
     dry_run: bool = False
 
     def __post_init__(self) -> None:

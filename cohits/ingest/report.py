@@ -26,6 +26,7 @@ class Report:
     def __init__(self, scratch: Scratch, bad_rows: str | os.PathLike[str] | None) -> None:
         self.left_out: Counter[str] = Counter()
         self.notes: list[str] = []
+        self.used_key = False  # whether addresses were hashed
         self.bad_rows_path = None if bad_rows is None else Path(bad_rows).expanduser()
         self._bad_rows = Spool(scratch)
         self._header = dict.fromkeys(["bad_input", "bad_row", "bad_cause"])

@@ -15,7 +15,8 @@ from cohits.ingest.rows import Rows
 from cohits.ingest.urls import matcher
 from cohits.times import NO_TIME
 
-NO_READER = ("", "(not set)", "null", "NULL", "undefined", "\\N")  # what exports write for an unknown visitor
+# What exports write for an unknown visitor.
+NO_READER = ("", "-", "(not set)", "(none)", "anonymous", "null", "NULL", "undefined", "\\N")
 _CLOCK_SKEW = 10 * times.MINUTE
 _NOT_A_COUNT = f"is not a whole number of views from 0 to {limits.COUNT:,}"
 

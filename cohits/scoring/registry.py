@@ -32,6 +32,9 @@ def make(name: str, settings: dict[str, Any] | None = None) -> "Method":
     known = [field.name for field in dataclasses.fields(kind)]
     if unknown := sorted(set(settings or {}) - set(known)):
         raise InputError(f"{name} has no setting {unknown[0]!r}; it has {', '.join(known) or 'none'}")
+    for key, value in (settings or {}).items():
+        if isinstance(getattr(kind, key, None), bool) != isinstance(value, bool):
+            raise InputError(f"the setting {key} of {name} cannot be {value!r}")
     try:
         return kind(**(settings or {}))
     except TypeError as error:

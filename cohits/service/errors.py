@@ -25,7 +25,7 @@ def response_to(error: Exception) -> Response:
     if status == 500:
         log_failure("answering a request", error)
     message = str(error) if isinstance(error, CohitsError) else "the service failed: its log says where"
-    message = re.sub(r"[.;]? --[a-z-]+ .*", "", message)  # advice for the command line
+    message = re.sub(r"([.;]|: pass)? --[a-z-]+ .*", "", message)  # advice for the command line
     return refusal(status, message, {"Retry-After": "5"} if status == 503 else None)
 
 

@@ -2,7 +2,7 @@
 
 import gzip
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import IO, Annotated, Any
 
@@ -46,6 +46,8 @@ class _Line(BaseModel):
 
 
 def export(reads: Reads, target: Path | IO[bytes]) -> None:
+    if isinstance(target, Path) and target.is_file() and target.stat().st_size and not _is_backup(target):
+        raise InputError(f"{target} exists and is not a backup, so it is not overwritten: choose another name")
     with replacing(target, mode=0o600) if isinstance(target, Path) else nullcontext(target) as raw:
         packed = isinstance(target, Path) and target.suffix == ".gz"
         with gzip.GzipFile("", "wb", 4, raw) if packed else nullcontext(raw) as file:
@@ -73,6 +75,12 @@ def restore(store: Store | None, path: Path) -> IngestReport:
         report.add(edit(store, _put_articles, lines, records, analyse_new_text(store.read, records)))
     report.add(load_views(store, _view_batches(path, store.batch_size), pairs))
     return report
+
+
+def _is_backup(path: Path) -> bool:
+    with suppress(InputError):
+        return bool(next(_read(path)))
+    return False
 
 
 def _lines(reads: Reads) -> Iterator[dict[str, Any]]:
@@ -120,7 +128,9 @@ def _records(lines: list[_Line]) -> list[Article]:
     for line in lines:
         if (article := line.article) and line.catalogued:
             withdrawn, article.withdrawn = article.withdrawn, False  # only a known article can be withdrawn
-            records += [article, Article(article.id, edited_at=article.edited_at, withdrawn=withdrawn)]
+            records.append(article)
+            if withdrawn:
+                records.append(Article(article.id, edited_at=article.edited_at, withdrawn=True))
     return records
 
 

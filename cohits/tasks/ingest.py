@@ -11,12 +11,15 @@ from typing import Any
 from cohits.batching import ahead, without_collections
 from cohits.errors import InputError
 from cohits.graph.stores.interface import Store
+from cohits.graph.writing import settings
 from cohits.graph.writing.articles import analyse_new_text, put_articles
-from cohits.graph.writing.edit import CHANGES_KEPT, edit
+from cohits.graph.writing.edit import CHANGES_KEPT, Edit, edit
 from cohits.graph.writing.report import IngestReport
 from cohits.graph.writing.views import all_known, put_views, total
+from cohits.ingest.addresses import key_name
 from cohits.ingest.inputs import Inputs, kind_of, read_inputs
 from cohits.ingest.options import Options
+from cohits.ingest.readers.files import is_input
 from cohits.ingest.records import Article, Views
 from cohits.progress import track
 
@@ -34,9 +37,18 @@ def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> 
         report = IngestReport(left_out=Counter(inputs.left_out), notes=list(inputs.notes))
         if store is None or options.dry_run:
             return replace(report, articles_added=inputs.article_count, views_added=inputs.view_count, dry_run=True)
+        if inputs.used_key and options.key_file:
+            edit(store, _note_key, options.key_file, options.new_key)
         report.add(load_articles(store, _repeats_together(inputs), inputs.article_count))
         report.add(load_views(store, inputs.view_batches(store.batch_size), inputs.pair_count))
         return report
+
+
+def _note_key(current: Edit, key_file: Path, new: bool) -> None:
+    name = key_name(key_file)
+    if not new:
+        settings.check_key(current.marker, name, key_file)
+    settings.save(current, {"address_key": name})
 
 
 def load_articles(store: Store, batches: Iterable[list[Article]], count: int) -> IngestReport:
@@ -86,8 +98,9 @@ def ingest_new_files(store: Store, folder: Path, options: Options) -> list[Input
         stat = path.stat()
         fingerprint = hashlib.sha256(repr((name.parts, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()[:20]
         try:
-            if fingerprint not in seen and (kind := kind_of(path, options)):
-                articles, views = (path, None) if kind == "articles" else (None, path)
+            if fingerprint not in seen and is_input(path.name) and stat.st_size:
+                # What cannot be told is tried as views, so that its refusal says what is wrong with it.
+                articles, views = (path, None) if kind_of(path, options) == "articles" else (None, path)
                 log.info("%s", ingest(store, articles, views, options))
             taken.add(fingerprint)
         except InputError as error:

@@ -49,6 +49,8 @@ class Lists:
         columns = np.empty((len(histories), k), np.int32)
         scores = np.empty((len(histories), k))
         empty = histories.lengths == 0
+        if not mask.any():
+            return np.full_like(columns, -1), np.zeros_like(scores)
         if self.scorer is self.without_history or not empty.any():
             columns[:], scores[:] = self.scorer.top(histories, k, mask)
         else:

@@ -55,13 +55,13 @@ def as_id(value: object) -> str:
             return value
     elif isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()):
         return str(int(value))
-    raise InputError("an id must be a whole number, or text that is not empty and holds no NUL or broken character")
+    raise InputError("an id or a name is a whole number, or text that is not empty and has no NUL or broken character")
 
 
 def as_ids(values: Ids | None, name: str) -> tuple[str, ...]:
     if values is None:
         return ()
-    ids = tuple(map(as_id, [values] if isinstance(values, str) or not isinstance(values, Iterable) else values))
+    ids = tuple(map(as_id, [values] if isinstance(values, str | bytes) or not isinstance(values, Iterable) else values))
     if len(ids) > MAX_IDS:
         raise InputError(f"{name} may hold at most {MAX_IDS:,} values, not {len(ids):,}")
     return ids

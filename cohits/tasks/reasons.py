@@ -7,6 +7,8 @@ from cohits.ingest.words import stems
 from cohits.results import Why
 from cohits.scoring.method import Reason
 
+_SPACED = r"[^\W\u2e80-\uffff]"  # a letter of a script that has spaces
+
 
 def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
     """`text` is that of the recommended article."""
@@ -29,7 +31,9 @@ def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
 
 def _as_written(term: str, text: str) -> str:
     """The word of the text that a stem such as "satellit" came from."""
-    for word in dict.fromkeys(re.findall(rf"(?<!\w){re.escape(term[:-1] or term)}\w{{0,12}}", text, re.IGNORECASE)):
+    for word in dict.fromkeys(
+        re.findall(rf"(?<!{_SPACED}){re.escape(term[:-1] or term)}{_SPACED}*", text, re.IGNORECASE)
+    ):
         if stems(word) == [term]:
             return word
     return term

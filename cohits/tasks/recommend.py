@@ -37,12 +37,20 @@ class Recommender:
         return answer
 
     def by_id(self, questions: Sequence[Question]) -> Sequence[Question]:
-        """A visitor's history may name articles by their URLs."""
+        """What was read, and what to leave out, may be named by URL."""
         known = self.graph.catalogue.linking
-        if urls := {one for question in questions for one in question.read if one not in known and is_url(one)}:
-            ids = {url: url_key(url) for url in urls if url_key(url) in known} | match(self.store.read, urls)
-            return [replace(one, read=tuple(ids.get(read, read) for read in one.read)) for one in questions]
-        return questions
+        named = (one for question in questions for one in (*question.read, *question.filters.exclude))
+        if not (urls := {one for one in named if one not in known and is_url(one)}):
+            return questions
+        found = {url: url_key(url) for url in urls if url_key(url) in known} | match(self.store.read, urls)
+
+        def ids(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(found.get(name, name) for name in names)
+
+        return [
+            replace(one, read=ids(one.read), filters=replace(one.filters, exclude=ids(one.filters.exclude)))
+            for one in questions
+        ]
 
     def histories(self, questions: Sequence[Question]) -> tuple[Histories, set[str]]:
         return read_histories(self.store.read, self.graph, [(one.user, one.read) for one in questions])

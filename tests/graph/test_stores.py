@@ -13,6 +13,8 @@ import cohits
 from cohits.graph.hops import MatrixHops
 from cohits.graph.live import StoreHops
 from cohits.ingest import text
+from cohits.ingest.views import NO_READER
+from cohits.scoring.registry import METHODS
 from cohits.times import to_datetime
 from tests.support.logs import START, contents, ids, load_sample, planted, records, view
 
@@ -173,7 +175,7 @@ def test_the_store_answers_hops_as_the_matrix_does(site, timed):
 
 
 names = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=12).filter(
-    lambda name: name.strip() and name.strip().lower() not in ("null", "undefined", "\\n") and name[0] != "/"
+    lambda name: name.strip() not in NO_READER and name[0] != "/"
 )
 moments = st.none() | st.datetimes(datetime(1990, 1, 1), datetime(2026, 1, 1))
 
@@ -205,3 +207,21 @@ def test_any_ids_text_and_times_survive_ingest_and_export(address, request, tmp_
             for time in times + [None] * untimed
         } == set(views)
         assert exported(copy) == (folder / "backup.jsonl").read_bytes()
+
+
+def test_an_empty_store_gives_empty_lists(site):
+    for method in METHODS:
+        assert site.recommend("u", method=method, explain=True) == []
+        assert site.refresh(method=method).readers == 0
+    with pytest.raises(cohits.NotFoundError):
+        site.similar("a")
+
+
+def test_the_report_names_what_would_otherwise_go_unnoticed(site):
+    rows = [("1", "publish", "post"), ("1", "publish", "post"), ("2", "Draft", "post"), ("3", "publish", "page")]
+    posts = [
+        {"ID": one, "post_status": status, "post_type": kind, "post_content": "<p>Hi</p>"} for one, status, kind in rows
+    ]
+    report = site.ingest(posts, [view("u", "1"), view("u", "post-1")])
+    assert dict(report.left_out) == {"not public": 2, "replaced by a later row with the same id": 1}
+    assert (report.articles_added, report.uncatalogued, article(site, "1").text) == (1, ["post-1"], "Hi")

@@ -9,6 +9,7 @@ from cohits.ingest.records import Article
 from tests.support.logs import START, contents, ids, load_sample, planted, records, view
 
 SECRET = "a-reader-who-asked-to-go"
+LOG_LINE = '{} - - [17/May/2015:10:05:03 +0000] "GET /story HTTP/1.1" 200 9 "-" "Mozilla/5.0 Firefox/115.0"\n'
 
 
 def test_a_forgotten_reader_never_comes_back(site):
@@ -46,10 +47,11 @@ def test_a_forgotten_id_is_in_no_property_on_neo4j(neo4j):
 
 
 def test_forgetting_by_address(site, tmp_path):
-    line = '{} - - [17/May/2015:10:05:03 +0000] "GET /story HTTP/1.1" 200 9 "-" "Mozilla/5.0 Firefox/115.0"\n'
-    (tmp_path / "access.log").write_text(line.format("198.18.0.2") + line.format("198.18.0.3"))
+    (tmp_path / "access.log").write_text(LOG_LINE.format("198.18.0.2") + LOG_LINE.format("198.18.0.3"))
     site.ingest(views=tmp_path / "access.log")
     assert not any("198.18" in user for user in site.graph().readers)
+    with pytest.raises(cohits.InputError, match="--address"):
+        site.forget("198.18.0.2")
     assert site.forget(address="198.18.0.2") == 1
     site.ingest(views=tmp_path / "access.log")
     assert site.status().readers == 1
@@ -114,3 +116,29 @@ def test_a_damaged_backup_is_refused_whole(tmp_path, spoil):
         with pytest.raises(cohits.InputError, match=r"line \d+"):
             new.ingest(backup=path)
         assert new.status().articles == 0
+
+
+def test_an_export_replaces_only_an_earlier_backup(tmp_path):
+    with cohits.open(tmp_path / "site.db") as site:
+        load_sample(site)
+        for _ in range(2):
+            site.export(tmp_path / "backup.jsonl.gz")
+        for target in (tmp_path / "site.db", tmp_path, tmp_path / "nowhere/backup.jsonl"):
+            with pytest.raises(cohits.InputError):
+                site.export(target)
+        with pytest.raises(cohits.InputError, match="--backup"):
+            site.ingest(views=tmp_path / "backup.jsonl.gz")
+        assert site.status().views == 755
+
+
+def test_a_restored_store_refuses_another_key(tmp_path):
+    (log := tmp_path / "access.log").write_text(LOG_LINE.format("198.18.0.2"))
+    with cohits.open(tmp_path / "old.db") as old, cohits.open(tmp_path / "new.db") as new:
+        old.ingest(views=log)
+        old.export(tmp_path / "backup.jsonl")
+        new.ingest(backup=tmp_path / "backup.jsonl")
+        for attempt in (lambda: new.ingest(views=log), lambda: new.forget(address="198.18.0.2")):
+            with pytest.raises(cohits.InputError, match="not the key"):
+                attempt()
+        assert new.ingest(views=log, key_file=old.store.key_file).views_known == 1
+        assert new.ingest(views=log, new_key=True).readers_added == 1

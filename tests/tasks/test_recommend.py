@@ -4,6 +4,7 @@ import pytest
 
 import cohits
 from cohits.scoring.registry import METHODS
+from cohits.tasks.question import Question
 from tests.support.logs import SAMPLE, SPACE, ids, load_sample, view
 
 
@@ -41,7 +42,9 @@ def test_unknown_articles(site):
         site.recommend(read=["nope"])
 
 
-@pytest.mark.parametrize("options", [{"k": 0}, {"k": 1001}, {"read": ["a1"] * 1001}, {"max_age": "soon"}, {"user": ""}])
+@pytest.mark.parametrize(
+    "options", [{"k": 0}, {"k": 1001}, {"read": ["a1"] * 1001}, {"max_age": "soon"}, {"user": ""}, {"read": b"a1"}]
+)
 def test_bad_questions_are_refused(site, options):
     with pytest.raises(cohits.InputError):
         site.recommend(**options)
@@ -66,7 +69,7 @@ def test_hiding_reaches_every_path_and_outlasts_a_load(site):
     loaded, first = site.recommender(whole=True), site.stored("reader-17")[0]
     site.hide(first)
     site.ingest(articles=SAMPLE / "articles.csv")
-    question = cohits.tasks.question.Question("reader-17", k=40)
+    question = Question("reader-17", k=40)
     for found in (site.recommend("reader-17", k=40), site.similar("a30", k=40), loaded.recommend(question)):
         assert first not in ids(found)
     assert len(site.stored("reader-17")) == 9
@@ -101,3 +104,28 @@ def test_saved_settings_are_used(site):
     assert site.recommend("reader-17", method="cohits") != before
     with pytest.raises(cohits.InputError):
         site.configure("cohits", mu=1)
+
+
+def test_a_postponed_article_leaves_stored_and_served_lists_at_once(site):
+    site.refresh()
+    loaded, first = site.recommender(whole=True), site.stored("reader-17")[0]
+    site.ingest(articles=[{"article_id": first, "published": datetime.now(UTC) + timedelta(days=1)}])
+    assert first not in site.stored("reader-17") + ids(loaded.recommend(Question("reader-17")))
+
+
+def test_a_url_names_its_article_everywhere(site):
+    url = "https://news.example/007-story/?utm_source=mail"
+    assert "a7" not in ids(site.recommend(read=["a1"], exclude=url, k=40))
+    site.hide(url)
+    assert "a7" not in ids(site.recommend(read=["a1"], k=40))
+
+
+def test_reasons_give_terms_as_the_article_writes_them(site):
+    site.ingest(
+        articles=[
+            {"article_id": "x", "title": "AI翻訳とsatellites"},
+            {"article_id": "y", "title": "satelliteのAI翻訳で野球"},
+        ]
+    )
+    [found] = [one for one in site.recommend(read=["y"], explain=True) if one.article_id == "x"]
+    assert {term for reason in found.reasons for term in reason.terms} == {"AI", "翻訳", "satellites"}

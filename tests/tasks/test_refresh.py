@@ -85,12 +85,14 @@ def test_it_takes_what_is_new_in_a_folder_and_a_bad_file_holds_nothing_up(site, 
     assert site.refresh(folder=inbox).readers == 2
     assert site.refresh(folder=inbox).skipped
     (inbox / "0.csv").write_text("user_id,article_id,time\nx,a,never\n")
+    (inbox / "3.csv").write_text("who,what\nx,a\n")
     (inbox / "2.csv").write_text("user_id,article_id\nw,a\n")
-    with pytest.raises(cohits.InputError, match=r"0\.csv"):
+    with pytest.raises(cohits.InputError, match=r"(?s)0\.csv.*3\.csv"):
         site.refresh(folder=inbox)
     assert site.stored("w") == ["b"]
     assert "0.csv" in site.status().last_refresh_error
     (inbox / "0.csv").unlink()
+    (inbox / "3.csv").unlink()
     site.refresh(folder=inbox)
     assert site.status().last_refresh_error is None
 

@@ -30,7 +30,7 @@ class Marker:
     store_id: str = field(default_factory=token)
     revision: int = 0  # rises by the number of rows that a write changed
     stamp: str = field(default_factory=token)  # names this state; a restored copy could repeat a revision
-    removals: int = 0  # rises when an article is hidden or withdrawn, or comes back
+    removals: int = 0  # rises when an article is hidden, withdrawn or postponed, or comes back
     erasures: int = 0  # rises when readers or views are deleted
     unlisted_since: int = 0  # the time of the oldest write that no refresh has covered, if any
     run: int = 0  # the only refresh that may write lists
@@ -110,7 +110,9 @@ class Reads(Protocol):
     def counts(self) -> dict[str, int]:
         """readers, articles, catalogued, hidden, withdrawn, edges, views, newest_view, lists and forgotten."""
 
-    def article_ids(self, *, removed_only: bool = False) -> list[str]: ...
+    def article_ids(self, *, removed_only: bool = False) -> list[str]:
+        """All of them, or those that are hidden, withdrawn or not yet published."""
+
     def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
         """Without `text`, the body is left out, and `lead` is only the opening of an article that has no title."""
 

@@ -9,7 +9,7 @@ from cohits.errors import StoreError
 from cohits.graph.hops import draw
 from cohits.graph.stores.interface import OPENING, Change, Edges, Key, Marker, Ranked, StoredArticle, derived
 from cohits.ingest.records import Views
-from cohits.times import NO_TIME
+from cohits.times import NO_TIME, now
 
 _READERS_AT_ONCE = 1_000
 
@@ -36,7 +36,7 @@ class Neo4jQueries:
         return self.value("counts", no_time=NO_TIME)
 
     def article_ids(self, *, removed_only: bool = False) -> list[str]:
-        return self.value("article_ids", removed_only=removed_only)
+        return self.value("article_ids", removed_only=removed_only, now=now())
 
     def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
         return [

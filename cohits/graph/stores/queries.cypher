@@ -76,7 +76,7 @@ RETURN {articles: articles, catalogued: catalogued, hidden: hidden, withdrawn: w
 
 // name: article_ids
 MATCH (a:CohitsArticle)
-WHERE NOT $removed_only OR a.hidden OR a.withdrawn
+WHERE NOT $removed_only OR a.hidden OR a.withdrawn OR a.published_at > $now
 RETURN collect(a.id)
 
 // name: articles

@@ -11,7 +11,7 @@ from cohits.errors import StoreError, StoreUnavailableError
 from cohits.graph.hops import draw
 from cohits.graph.stores.interface import OPENING, Change, Edges, Key, Marker, Ranked, StoredArticle, derived
 from cohits.ingest.records import Views
-from cohits.times import NO_TIME
+from cohits.times import NO_TIME, now
 
 _LIST = "(SELECT value FROM json_each(?))"
 _EDGES = "SELECT user, article, first_at, last_at, count FROM browsed"
@@ -58,7 +58,9 @@ class SqliteQueries:
         return dict(zip(names.split(), map(int, row), strict=True))
 
     def article_ids(self, *, removed_only: bool = False) -> list[str]:
-        return self.column("SELECT id FROM articles" + (" WHERE hidden OR withdrawn" if removed_only else ""))
+        if removed_only:
+            return self.column("SELECT id FROM articles WHERE hidden OR withdrawn OR published_at > ?", now())
+        return self.column("SELECT id FROM articles")
 
     def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
         short = (

@@ -10,7 +10,7 @@ from cohits.graph.writing.report import IngestReport
 from cohits.graph.writing.views import adopt_views
 from cohits.ingest.records import Article
 from cohits.ingest.urls import is_url, url_key
-from cohits.times import NO_TIME
+from cohits.times import NO_TIME, now
 
 Merged = list[tuple[StoredArticle | None, StoredArticle]]  # before and after
 
@@ -24,7 +24,7 @@ def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) 
     report = IngestReport()
     merged = _merge(edit.tx, articles, report)
     analysed = _analysed(merged, analysed)
-    changed, leaving, moved = [], [], []
+    changed, leaving, moved, clock = [], [], [], now()
     for old, new in merged:
         if not old or _prose(old) != _prose(new):
             new.terms = analysed[_prose(new)]
@@ -38,9 +38,10 @@ def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) 
             report.articles_withdrawn += 1
         else:
             report.articles_changed += 1
-        if old and old.withdrawn != new.withdrawn:
+        if old and _off_air(old, clock) != _off_air(new, clock):
             edit.marker.removals += 1
-            leaving += [new.id] * new.withdrawn
+            if _off_air(new, clock):
+                leaving.append(new.id)
         if not old or not old.catalogued or old.url_key != new.url_key:
             moved.append(new)
     edit.put_articles(changed)
@@ -61,6 +62,8 @@ def _merge(reads: Reads, articles: list[Article], report: IngestReport) -> Merge
         if old and article.edited_at not in (None, NO_TIME) and (article.edited_at or 0) < old.edited_at:
             report.left_out["older than the stored article"] += 1
         else:
+            if article.id in current and not article.withdrawn:
+                report.left_out["replaced by a later row with the same id"] += 1
             current[article.id] = _updated(old or StoredArticle(article.id), article)
     return [(stored.get(one), new) for one, new in current.items()]
 
@@ -75,6 +78,10 @@ def _updated(old: StoredArticle, article: Article) -> StoredArticle:
     if new != old and "edited_at" not in given and old.edited_at != NO_TIME:
         new.edited_at += 1  # an undated correction outranks the export that it corrects
     return new
+
+
+def _off_air(article: StoredArticle, clock: int) -> bool:
+    return article.withdrawn or article.published_at > clock
 
 
 def _prose(article: StoredArticle) -> str:

@@ -15,6 +15,7 @@ class IngestReport:
     views_known: int = 0  # already in the store
     urls_matched: int = 0  # views that named a URL and found their article
     urls_missed: Counter[str] = field(default_factory=Counter)  # URL -> views
+    uncatalogued: list[str] = field(default_factory=list)  # new ids in the views that no article has
     left_out: Counter[str] = field(default_factory=Counter)  # cause -> rows
     notes: list[str] = field(default_factory=list)
     dry_run: bool = False  # then the store was not consulted, and everything counts as added
@@ -29,7 +30,9 @@ class IngestReport:
     def __str__(self) -> str:
         lines = list(self.notes)
         if self.dry_run:
-            lines.append(f"Would load {self.articles_added:,} articles and {self.views_added:,} views")
+            lines.append(
+                f"Would load {self.articles_added:,} articles and {self.views_added:,} views, known ones included"
+            )
         else:
             lines += [
                 f"Articles: {self.articles_added:,} added, {self.articles_changed:,} changed, "
@@ -42,5 +45,8 @@ class IngestReport:
         if urls := self.urls_matched + self.urls_missed.total():
             lines.append(f"URLs: {self.urls_matched / urls:.1%} of {urls:,} views matched an article")
             lines += [f"  no article for {url} ({views:,})" for url, views in self.urls_missed.most_common(5)]
+        if self.uncatalogued:
+            some = ", ".join(one[:60] for one in self.uncatalogued[:3])
+            lines.append(f"Viewed, but not among the articles so far: {len(self.uncatalogued):,} ids, such as {some}")
         causes = ", ".join(f"{rows:,} {cause}" for cause, rows in self.left_out.most_common() if rows)
         return "\n".join([*lines, f"Left out: {causes or 'nothing'}"])

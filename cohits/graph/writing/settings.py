@@ -1,15 +1,17 @@
-"""Settings saved in the store: each method's own, the blend's calibration, and the retention period."""
+"""Settings saved in the store: each method's own, the calibration, the retention period, and which key is used."""
 
 import json
+from pathlib import Path
 from typing import Any
 
+from cohits.errors import InputError
 from cohits.graph.stores.interface import Marker
 from cohits.graph.writing.edit import Edit
 from cohits.times import DAY, NO_TIME, now
 
 
 def saved(marker: Marker) -> dict[str, Any]:
-    return {"methods": {}, "calibration": None, "retention": None} | json.loads(marker.settings)
+    return {"methods": {}, "calibration": None, "retention": None, "address_key": None} | json.loads(marker.settings)
 
 
 def save(edit: Edit, changed: dict[str, Any]) -> None:
@@ -19,6 +21,15 @@ def save(edit: Edit, changed: dict[str, Any]) -> None:
     for name, values in changed.get("methods", {}).items():
         methods[name] = methods.get(name, {}) | values
     edit.marker.settings = json.dumps(settings | changed | {"methods": methods}, sort_keys=True)
+
+
+def check_key(marker: Marker, name: str, key_file: Path) -> None:
+    """With another key every visitor would be counted anew, and the forgotten would come back."""
+    if saved(marker)["address_key"] not in (None, name):
+        raise InputError(
+            f"{key_file} is not the key that this store's web logs were loaded with: give that one with --key-file, "
+            "or, if it is lost, ingest with --new-key"
+        )
 
 
 def oldest_kept(marker: Marker) -> int:

@@ -46,6 +46,7 @@ def put_views(edit: Edit, views: Views, catalogued: set[str] | None = None) -> I
         found = edit.tx.keys(list(unmatched), [])
         catalogued.update(one.id for one in found if one.catalogued)
         absent = unmatched - {one.id for one in found}
+        report.uncatalogued = sorted(absent - urls)
         # The text may come later, so a view of an unknown article is kept.
         edit.put_articles([StoredArticle.uncatalogued(one) for one in sorted(absent)])
     _unite(edit, views, report)

@@ -43,6 +43,8 @@ def format_of(file: File, columns: Columns) -> Format:
         start = text.read(_START_CHARACTERS)
     if not start.strip() and len(start) < _START_CHARACTERS:
         return "empty"
+    if start.startswith('{"cohits":'):
+        raise InputError(f"{file.name}: it is a backup: pass it with --backup")
     if file.suffix in MARKDOWN:
         return "document"
     if _JSON.match(start) or file.suffix in (".json", ".jsonl", ".ndjson"):

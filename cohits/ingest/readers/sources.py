@@ -137,6 +137,7 @@ class Reader:
 
     @cached_property
     def _key(self) -> bytes:
+        self.report.used_key = True
         return key_for_logs(self.options.key_file, dry_run=self.options.dry_run)
 
 

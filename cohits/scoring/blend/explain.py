@@ -14,7 +14,7 @@ from cohits.scoring.ranking import best
 _BEHIND = {
     "readers": ("solve", "co-reading", "closest readers"),
     "next": ("read next",),
-    "terms": ("text", "solve from text", "wider text"),
+    "terms": ("text", "solve from text"),
     "trending": features.TRENDS,
 }
 _WORTH_SAYING = 0.15  # of the weightiest reason

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-SIGNALS = 6
+SIGNALS = 5
 _SHIFT = 18  # leaves a float's exponent and five more bits: classes about 2% wide
 _CLASSES = 1 << 13
 
@@ -77,7 +77,7 @@ def link(
     right_indptr, right_columns, right_values = right
     sizes, out_columns, out_priorities, out_values = links
     size = len(favour)
-    sums, peaks = np.zeros((size, 8), np.float32), np.empty(SIGNALS, np.float32)
+    sums, peaks = np.zeros((size, SIGNALS + 1), np.float32), np.empty(SIGNALS, np.float32)
     touched, chosen = np.empty(size + 1, np.uint32), np.empty(size, np.uint32)
     ranks, tally = np.empty(size, np.float32), np.zeros(_CLASSES, np.int32)
     seen = np.zeros(size, np.uint8)

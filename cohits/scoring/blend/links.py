@@ -20,12 +20,11 @@ from cohits.scoring.blend.spread import spread_directly, spread_from_each
 from cohits.scoring.ranking import best
 from cohits.scoring.threads import in_parts
 
-NAMES = ("solve", "solve from text", "co-reading", "read next", "text", "wider text")
-_WORTH = np.array([0.5, 0.4, 1, 1, 0.8, 0.3], np.float32)  # for a place on the shortlist; the ranker does the rest
+NAMES = ("solve", "solve from text", "co-reading", "read next", "text")
+_WORTH = np.array([0.5, 0.4, 1, 1, 1], np.float32)  # for a place on the shortlist; the ranker does the rest
 _WIDTH = 160  # links kept for each article, or fewer so that the table stays within
 _TABLE_ENTRIES = 16_000_000
 _TEXT_NEIGHBOURS = 20
-_WIDER_TERMS = 32
 
 Factors = tuple[Sparse, Sparse]
 
@@ -48,7 +47,7 @@ def of_every_article(graph: Graph, *, mu: float, lam: float, only: Ints | None =
     every = csr(np.ones(len(wanted), np.float32), wanted, offsets(np.bincount(wanted, minlength=size)), size)
     near = _near_by_text(graph.catalogue, every)
     solved = spread_from_each(edges.scaled(), mu=mu, lam=lam, k=width, favour=favour)
-    factors = [(every, solved), (near, solved), *_other_factors(graph.catalogue, edges, every, near)]
+    factors = [(every, solved), (near, solved), *_other_factors(graph.catalogue, edges, every)]
 
     links = Links(
         np.zeros(size, np.uint32),
@@ -73,13 +72,13 @@ def of_one_history(graph: Graph, subgraph: Graph, read: Ints, weights: Floats, *
     # The subgraph holds only some of a popular article's readers, who stand for the rest.
     weights[[NAMES.index(name) for name in ("solve", "co-reading", "read next")]] /= edges.share_held(read)
     starts = np.stack([np.bincount(read, weights[0], len(graph.catalogue)), weights[1] @ near])
-    others = zip(weights[2:], _other_factors(graph.catalogue, edges, each, near), strict=True)
+    others = zip(weights[2:], _other_factors(graph.catalogue, edges, each), strict=True)
     signals = np.vstack(
         [*spread_directly(edges.scaled(), starts, mu=mu, lam=lam), *(_mixed(mix, *pair) for mix, pair in others)],
         dtype=np.float32,
     )
     signals[:, read] = 0
-    priorities = _WORTH / np.maximum(signals.max(axis=1), 1e-20) @ signals * _favour(graph.activity)
+    priorities = _WORTH / np.maximum(signals.max(axis=1, initial=0), 1e-20) @ signals * _favour(graph.activity)
     columns = best(priorities, 2 * _WIDTH)
     size = np.array([np.count_nonzero(priorities[columns])], np.uint32)
     return Links(size, columns.astype(np.uint32)[None], priorities[columns][None], signals.T[columns][None].copy())
@@ -97,7 +96,7 @@ def text_neighbours(catalogue: Catalogue, allowed: Mask, k: int) -> tuple[Ints, 
     return columns[:, :k], cosines[:, :k]
 
 
-def _other_factors(catalogue: Catalogue, edges: WeighedEdges, sources: Sparse, near: Sparse) -> list[Factors]:
+def _other_factors(catalogue: Catalogue, edges: WeighedEdges, sources: Sparse) -> list[Factors]:
     """The signals after the two solves, with a row for each row of `sources`, which picks one article or none."""
     text = catalogue.text
     to_readers, to_articles = edges.co_reading()
@@ -105,7 +104,6 @@ def _other_factors(catalogue: Catalogue, edges: WeighedEdges, sources: Sparse, n
         (sources @ to_readers, to_articles),
         (sources, edges.read_next()),
         (sources @ text.leading, text.leading_postings),
-        (pruned_product(near, text.leading, _WIDER_TERMS), text.leading_postings),
     ]
 
 

@@ -1,14 +1,19 @@
 """The small ranker: a linear score plus one hidden layer, fitted with a softmax loss over each shortlist."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from cohits.batching import CORES
 from cohits.graph.arrays import Floats, Mask
 from cohits.scoring.blend.features import NAMES
 
-HIDDEN = 16
+_MEMBERS = 3
+HIDDEN = 12  # units of each member
+_STEPS, _BATCH, _RATE = 650, 96, 0.02
 
 # Round numbers, chosen by judgement: links and text lead, and what is being read now breaks their ties.
 _BUILT_IN = {
@@ -16,8 +21,7 @@ _BUILT_IN = {
     "solve from text": 0.1,
     "co-reading": 0.7,
     "read next": 0.3,
-    "text": 0.6,
-    "wider text": 0.25,
+    "text": 0.8,
     "closest readers": 0.2,
     "readers": 0.2,
     "unviewed": 1.5,
@@ -61,6 +65,14 @@ class Ranker:
 
 
 def fit(features: Floats, filled: Mask, targets: Floats, random: np.random.Generator) -> Ranker:
+    """The mean of a few small rankers, which is one larger one. A single fit depends too much on its start."""
+    with ThreadPoolExecutor(CORES) as pool:
+        members = list(pool.map(partial(_fit_one, features, filled, targets), random.spawn(_MEMBERS)))
+    linear, inner, bias, outer = zip(*(vars(member).values() for member in members), strict=True)
+    return Ranker(np.mean(linear, axis=0), np.vstack(inner), np.hstack(bias), np.hstack(outer) / len(members))
+
+
+def _fit_one(features: Floats, filled: Mask, targets: Floats, random: np.random.Generator) -> Ranker:
     """Adam, from the built-in weights and drawn back towards them. `targets` weighs the places that were read."""
     some = features[:: max(1, len(features) // 2000)].transpose(1, 0, 2)[:, filled[:: max(1, len(features) // 2000)]]
     mean, spread = some.mean(axis=1), np.maximum(some.std(axis=1), 0.1)
@@ -68,15 +80,15 @@ def fit(features: Floats, filled: Mask, targets: Floats, random: np.random.Gener
     inner = random.normal(0, len(NAMES) ** -0.5, (HIDDEN, len(NAMES))).astype(np.float32)
     values = [start.copy(), inner, np.zeros(HIDDEN, np.float32), random.normal(0, 0.1, HIDDEN).astype(np.float32)]
     moments = [np.zeros((2, *value.shape), np.float32) for value in values]
-    steps, decay = 1500, 3 / len(features)
+    decay = 5 / len(features)
     targets = (targets / targets.sum(axis=1).mean()).astype(np.float32)
-    for step in range(1, steps + 1):
-        rows = random.integers(len(features), size=96)
+    for step in range(1, _STEPS + 1):
+        rows = random.integers(len(features), size=_BATCH)
         batch = features[rows]
         batch -= mean[:, None]
         batch /= spread[:, None]
         gradients = gradient(Ranker(*values), batch, filled[rows], targets[rows])
-        rate = 0.02 * min(step / 30, 1 - step / steps)
+        rate = _RATE * min(step / 30, 1 - step / _STEPS)
         for value, home, change, moment in zip(values, (start, 0, 0, 0), gradients, moments, strict=True):
             change += decay * (value - home)
             moment[0] += 0.1 * (change - moment[0])

@@ -46,6 +46,7 @@ class Plan:
 @dataclass
 class RefreshReport:
     method: str
+    output: str | os.PathLike[str] | None = None
     readers: int = 0
     scope: str = "every reader"
     lists_removed: int = 0
@@ -56,5 +57,6 @@ class RefreshReport:
     def __str__(self) -> str:
         if self.skipped:
             return "Nothing is new since the last refresh, so nothing was written"
-        removed = f"; removed {self.lists_removed:,} old lists" if self.lists_removed else ""
-        return f"Refreshed {self.readers:,} lists with {self.method} in {self.seconds:.1f} s: {self.scope}{removed}"
+        more = f"; removed {self.lists_removed:,} old lists" if self.lists_removed else ""
+        more += f"; wrote {self.output}" if self.output else ""
+        return f"Refreshed {self.readers:,} lists with {self.method} in {self.seconds:.1f} s: {self.scope}{more}"

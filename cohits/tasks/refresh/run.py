@@ -24,7 +24,7 @@ from cohits.tasks.lists import Lists, allowed, configured
 from cohits.tasks.question import Filters
 from cohits.tasks.refresh.plan import Plan, RefreshReport
 from cohits.tasks.refresh.record import Run, refreshes
-from cohits.times import DAY, NO_TIME, SECOND, duration, now
+from cohits.times import NO_TIME, SECOND, duration, in_words, now
 
 log = logging.getLogger("cohits")
 PLACES_AT_ONCE = 100_000
@@ -68,7 +68,7 @@ class _Refresh:
         self.snapshot: Snapshot = snapshots.current(self.marker)
         self.graph = self.snapshot.graph
         self.mask = allowed(self.graph, Filters())
-        self.report = RefreshReport(plan.method or registry.DEFAULT)
+        self.report = RefreshReport(plan.method or registry.DEFAULT, output=plan.output)
 
     def make(self) -> RefreshReport:
         plan, report, record = self.plan, self.report, refreshes(self.marker)
@@ -114,7 +114,7 @@ class _Refresh:
         if self.plan.all_readers or not graph.timed:
             return sorted(user for user, _ in self.store.read.readers())
         window = duration(self.plan.active)
-        self.report.scope = f"readers seen in the log's last {window / DAY:g} days (--all covers everyone)"
+        self.report.scope = f"readers seen in the log's last {in_words(window)} (--all covers everyone)"
         seen = np.maximum.reduceat(graph.last, graph.indptr[:-1])
         recent = (seen >= graph.activity.newest - window) | (seen == NO_TIME)
         return [graph.readers[row] for row in np.flatnonzero(recent).tolist()]
