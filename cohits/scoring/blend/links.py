@@ -16,14 +16,14 @@ from cohits.scoring.blend import kernels
 from cohits.scoring.blend.edges import WeighedEdges
 from cohits.scoring.blend.jit import runner
 from cohits.scoring.blend.products import multiplications, pruned_product, stacked, without_diagonal
+from cohits.scoring.blend.sizes import Sizes
 from cohits.scoring.blend.spread import spread_directly, spread_from_each
 from cohits.scoring.ranking import best
 from cohits.scoring.threads import in_parts
 
 NAMES = ("solve", "solve from text", "co-reading", "read next", "text")
 _WORTH = np.array([0.5, 0.4, 1, 1, 1], np.float32)  # for a place on the shortlist; the ranker does the rest
-_WIDTH = 160  # links kept for each article, or fewer so that the table stays within
-_TABLE_ENTRIES = 16_000_000
+_TABLE_ENTRIES = 16_000_000  # a very large catalogue keeps fewer links for each article
 _TEXT_NEIGHBOURS = 20
 
 Factors = tuple[Sparse, Sparse]
@@ -41,7 +41,7 @@ class Links(NamedTuple):
 def of_every_article(graph: Graph, *, mu: float, lam: float, only: Ints | None = None) -> Links:
     """A row for each article. If it is known what the histories hold, `only` spares the other rows."""
     size = len(graph.catalogue)
-    width = max(1, min(size, _WIDTH, max(32, _TABLE_ENTRIES // max(size, 1))))
+    width = max(1, min(size, Sizes.of(timed=graph.timed).links, max(32, _TABLE_ENTRIES // max(size, 1))))
     edges, favour = WeighedEdges(graph, graph.activity), _favour(graph.activity)
     wanted = np.arange(size, dtype=np.int32) if only is None else np.unique(only)
     every = csr(np.ones(len(wanted), np.float32), wanted, offsets(np.bincount(wanted, minlength=size)), size)
@@ -79,7 +79,7 @@ def of_one_history(graph: Graph, subgraph: Graph, read: Ints, weights: Floats, *
     )
     signals[:, read] = 0
     priorities = _WORTH / np.maximum(signals.max(axis=1, initial=0), 1e-20) @ signals * _favour(graph.activity)
-    columns = best(priorities, 2 * _WIDTH)
+    columns = best(priorities, 2 * Sizes.of(timed=graph.timed).links)
     size = np.array([np.count_nonzero(priorities[columns])], np.uint32)
     return Links(size, columns.astype(np.uint32)[None], priorities[columns][None], signals.T[columns][None].copy())
 

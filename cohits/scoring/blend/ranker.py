@@ -13,7 +13,7 @@ from cohits.scoring.blend.features import NAMES
 
 _MEMBERS = 3
 HIDDEN = 12  # units of each member
-_STEPS, _BATCH, _RATE = 650, 96, 0.02
+_STEPS, _BATCH, _RATE = 900, 96, 0.02
 
 # Round numbers, chosen by judgement: links and text lead, and what is being read now breaks their ties.
 _BUILT_IN = {

@@ -16,13 +16,11 @@ from cohits.scoring.blend.explain import explain
 from cohits.scoring.blend.jit import runner
 from cohits.scoring.blend.products import stacked
 from cohits.scoring.blend.ranker import Ranker
+from cohits.scoring.blend.sizes import TRENDING, Sizes
 from cohits.scoring.method import Reason, Scorer
 from cohits.scoring.ranking import best
 from cohits.scoring.threads import in_parts
 
-LINKED = 72  # places on a shortlist for articles that the history leads to,
-TRENDING = 24  # and for trending ones
-_NEWEST = {True: 30, False: 200}  # articles of a history that count, in a log with times and in one without
 _ON_SUBJECT = 0.2  # a cosine
 _AT_ONCE = 128  # histories whose features fit the processor's cache
 
@@ -47,6 +45,7 @@ class BlendScorer(Scorer):
         super().__init__(graph)
         self.method = method
         self.hops = hops
+        self.sizes = Sizes.of(timed=graph.timed)
         self.ranker = Ranker.of(method.weights, timed=graph.timed)
         self.features = features.Features(graph)
         self.trend = self.features.trend
@@ -64,7 +63,7 @@ class BlendScorer(Scorer):
     def rank(self, histories: Histories, allowed: Mask) -> Floats:
         """The shortlist in its order, followed by everything else as it trends."""
         ranks = super().rank(histories, allowed)
-        columns, scores = self._ordered(histories, 1, LINKED + TRENDING, allowed)
+        columns, scores = self._ordered(histories, 1, self.sizes.linked + TRENDING, allowed)
         rows, places = np.nonzero(columns >= 0)
         ranks[rows, columns[rows, places]] = scores[rows, places]
         return ranks
@@ -74,19 +73,19 @@ class BlendScorer(Scorer):
 
     def explain(self, history: Histories, articles: Ints, allowed: Mask) -> list[list[Reason]]:
         columns, found = self.shortlists(history, len(articles), allowed)
-        counted = _newest(history, self.graph.timed).articles
+        counted = _newest(history, self.sizes.history).articles
         near = self.graph if self.hops is None else self._subgraph(counted)
         return explain(self.graph, near, counted, articles, columns[0], found, self.ranker)
 
     def subgraph(self, history: Histories) -> tuple[Ints, Ints]:
-        counted = _newest(history, self.graph.timed).articles
+        counted = _newest(history, self.sizes.history).articles
         hops = self.hops or MatrixHops(self.graph)
         readers = seeds.readers_near(self.graph, hops, counted)
         return readers, np.union1d(counted, hops.articles_of(readers))
 
     def shortlists(self, histories: Histories, k: int, allowed: Mask) -> tuple[Ints, Floats]:
         """Histories x places of columns, padded with -1, and histories x features x places."""
-        counted = _newest(histories, self.graph.timed)
+        counted = _newest(histories, self.sizes.history)
         weights = features.history_weights(counted)
         if self.links is None:
             table, closest = self._from_subgraphs(counted, weights)
@@ -95,7 +94,7 @@ class BlendScorer(Scorer):
         else:
             table, closest = self.links, [self.closest.of(counted)] if self.closest else []
             sources = counted.indptr.astype(np.uint32), counted.articles.astype(np.uint32), weights
-        width = LINKED + max(TRENDING, k)
+        width = self.sizes.linked + max(TRENDING, k)
         columns = np.full((len(histories), width), -1, np.int32)
         found = np.zeros((len(histories), len(features.NAMES), width), np.float32)
         read = histories.indptr.astype(np.uint32), histories.articles.astype(np.uint32)
@@ -107,7 +106,7 @@ class BlendScorer(Scorer):
             tuple(table),
             stacked(closest) if closest else _no_rows(len(histories)),
             articles,
-            LINKED,
+            self.sizes.linked,
             columns,
             found,
         )
@@ -176,8 +175,8 @@ def _no_rows(rows: int) -> tuple[Ints, Ints, Floats]:
     return np.zeros(rows + 1, np.uint32), np.empty(0, np.uint32), np.empty(0, np.float32)
 
 
-def _newest(histories: Histories, timed: bool) -> Histories:
-    lengths, limit = histories.lengths, _NEWEST[timed]
+def _newest(histories: Histories, limit: int) -> Histories:
+    lengths = histories.lengths
     if lengths.max(initial=0) <= limit:
         return histories
     kept = histories.indptr[1:][owners(histories.indptr)] - np.arange(len(histories.articles)) <= limit
