@@ -25,6 +25,7 @@ from cohits.progress import track
 
 log = logging.getLogger("cohits")
 _MANY = 50_000
+_MOST = 1_000_000
 
 
 def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> IngestReport:
@@ -40,7 +41,9 @@ def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> 
         if inputs.used_key and options.key_file:
             edit(store, _note_key, options.key_file, options.new_key)
         report.add(load_articles(store, _repeats_together(inputs), inputs.article_count))
-        report.add(load_views(store, inputs.view_batches(store.batch_size), inputs.pair_count))
+        # Each commit to a file rewrites a page for every article in it, so a very large load commits less often.
+        size = store.batch_size if store.remote else min(max(store.batch_size, inputs.pair_count // 10), _MOST)
+        report.add(load_views(store, inputs.view_batches(size), inputs.pair_count))
         return report
 
 

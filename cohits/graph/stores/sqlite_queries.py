@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import compress
 from typing import Any
 
 import orjson
@@ -121,7 +122,7 @@ class SqliteQueries:
             rows = self.rows(
                 f"""{_VIEWS} json_each(?) CROSS JOIN browsed
                     ON user = json_extract(value, '$[0]') AND article = json_extract(value, '$[1]')""",
-                list(zip(users, articles, strict=True)),
+                list(compress(zip(users, articles, strict=True), map(set(known).__contains__, users))),
             )
         times = [
             orjson.loads(many) if many else [] if first == NO_TIME else [first] if first == last else [first, last]
