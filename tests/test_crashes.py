@@ -5,6 +5,7 @@ import json
 import random
 import signal
 import subprocess
+import sys
 import threading
 import time
 
@@ -12,12 +13,22 @@ import polars as pl
 import pytest
 
 import cohits
-from tests.support.logs import COMMAND, load_sample, planted, records, view, wait_until
+from tests.support.logs import load_sample, planted, records, view, wait_until
+
+# The command line, with transactions so small that a kill falls between or inside them, and not after the only one.
+IN_SMALL_BATCHES = """
+import sys, cohits.cli, cohits.graph.stores.sqlite
+cohits.graph.stores.sqlite.SqliteStore.batch_size = 3000
+sys.exit(cohits.cli.main())
+"""
 
 
 def start(*arguments):
     return subprocess.Popen(
-        [*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        [sys.executable, "-c", IN_SMALL_BATCHES, *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
     )
 
 
@@ -38,7 +49,7 @@ def exported(site):
 
 
 def test_kill_9_at_random_moments_of_ingest_and_refresh(site, address, tmp_path):
-    chance, killed = random.Random(0), 0
+    chance, killed, unfinished = random.Random(0), 0, 0
     articles, views = records(planted(readers=12_000, timed=True, reads=25, per_topic=100))
     files = [tmp_path / f"views-{part}.csv" for part in range(10)]
     for part, file in enumerate(files):
@@ -52,7 +63,8 @@ def test_kill_9_at_random_moments_of_ingest_and_refresh(site, address, tmp_path)
     for part, file in enumerate(files):
         killed += kill_while_writing(start("ingest", "--views", file, "--store", address), site, chance.random() / 30)
         assert site.status().views >= sum(len(views[done::10]) for done in range(part))  # what was acknowledged
-        site.ingest(views=file)
+        unfinished += site.ingest(views=file).views_added > 0
+    assert unfinished >= 5
     assert exported(site) == expected
 
     watched, whole, output = [f"u{at:05}" for at in range(0, 12_000, 400)], {}, tmp_path / "lists.csv"
