@@ -131,6 +131,17 @@ def test_the_loop_takes_new_files_and_stops_cleanly(site, address, loop, tmp_pat
     assert lock_is_free(site)
 
 
+def test_a_signal_in_the_middle_of_an_exchange_with_neo4j_stops_cleanly(neo4j, loop):
+    with cohits.open(neo4j.uri) as site:
+        site.ingest(views=[view("u", "a"), view("v", "b")])
+        for number in [signal.SIGTERM, signal.SIGINT] * 4:
+            runs = site.store.read.marker().run
+            process = loop("--store", neo4j.uri, "--force", "--every", "0.001s")
+            wait_until(lambda runs=runs: site.store.read.marker().run > runs + 1)
+            process.send_signal(number)
+            assert (process.wait(30), process.stderr.read()) == (0, "Stopped\n")
+
+
 def test_the_loop_outlives_a_restart_of_neo4j(neo4j, loop):
     with cohits.open(neo4j.uri) as site:
         load_sample(site)

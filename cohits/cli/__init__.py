@@ -3,13 +3,13 @@
 import argparse
 import logging
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from cohits import __version__
 from cohits.cells import printable
+from cohits.cli.stopping import Stopped, stoppable
 from cohits.errors import CohitsError, InputError, RefreshRunningError, StoreUnavailableError
 
 COMMANDS = {
@@ -28,10 +28,6 @@ COMMANDS = {
     "queries": "print the queries for Neo4j Browser",
 }
 _EXIT_CODES = {InputError: 2, StoreUnavailableError: 69, RefreshRunningError: 75}
-
-
-class Stopped(KeyboardInterrupt):
-    """SIGTERM. It unwinds like Ctrl-C, so that transactions roll back and locks are freed."""
 
 
 class _Formatter(logging.Formatter):
@@ -58,9 +54,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # its retries end in one error of ours
-    previous = signal.signal(signal.SIGTERM, _stop)
     try:
-        code = module.run(args) or 0
+        with stoppable():
+            code = module.run(args) or 0
         sys.stdout.flush()
         return code
     except BrokenPipeError:  # such as | head
@@ -69,12 +65,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (CohitsError, OSError) as error:
         log.error("cohits: %s", error)
         return next((code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)), 1)
-    except KeyboardInterrupt as stop:
+    except Stopped as stop:
         log.error("cohits: stopped")
-        return 143 if isinstance(stop, Stopped) else 130
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
-def _stop(*_: object) -> None:
-    raise Stopped
+        return stop.exit_code

@@ -1,6 +1,5 @@
 """Every article of a site, as arrays."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -67,11 +66,6 @@ class Catalogue:
             terms,
             vocabulary,
         )
-
-    @classmethod
-    def of_words(cls, texts: Mapping[str, str]) -> "Catalogue":
-        """From ids and text that is already terms between spaces."""
-        return cls.of(Entry(one, title=text, terms=Counter(text.split())) for one, text in texts.items())
 
     @classmethod
     def joined(cls, parts: Sequence["Catalogue"], without: Collection[str] = ()) -> "Catalogue":

@@ -1,8 +1,11 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 
 import pytest
 
@@ -110,3 +113,14 @@ def test_the_demo_runs_on_each_store(address):
     done = run("demo", "--store", address)
     assert done.returncode == 0
     assert "Refreshed 150 lists" in done.stdout
+
+
+def test_sigterm_stops_a_command_even_if_its_first_exception_is_lost(cli, monkeypatch):
+    def stubborn(args):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        time.sleep(20)
+
+    monkeypatch.setattr("cohits.cli.stopping._PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr("cohits.cli.status.run", stubborn)
+    assert cli("status")[0] == 143

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from cohits.graph.catalogue import Catalogue
 from cohits.graph.model import Graph
 from cohits.times import DAY
+from tests.support.logs import catalogue_of
 
 
 def catalogue(articles=60, topics=3):
-    return Catalogue.of_words({f"a{at:03}": f"topic{at % topics} word{at} news" for at in range(articles)})
+    return catalogue_of({f"a{at:03}": f"topic{at % topics} word{at} news" for at in range(articles)})
 
 
 def views(readers=150, articles=60, topics=3, seed=0):

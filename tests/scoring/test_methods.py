@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from cohits.errors import InputError
-from cohits.graph.catalogue import Catalogue
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring import registry
 from cohits.scoring.ranking import top_k
-from tests.support.logs import planted
+from tests.support.logs import catalogue_of, planted
 
 every_method = pytest.mark.parametrize("name", registry.METHODS)
 
@@ -52,7 +51,7 @@ def test_evaluation_sees_the_order_that_readers_get(name):
 @pytest.mark.parametrize("text", ["", "one two"])
 @pytest.mark.parametrize("views", [([], []), ([0], [1])])
 def test_a_graph_with_next_to_nothing(name, text, views):
-    graph = Graph.of(Catalogue.of_words(dict.fromkeys("abc", text)), ["u"][: len(views[0])], *views)
+    graph = Graph.of(catalogue_of(dict.fromkeys("abc", text)), ["u"][: len(views[0])], *views)
     with_history, without = lists(name, graph, Histories.of([[0], []]), k=4)
     assert sorted(with_history) == [-1, -1, 1, 2]
     assert sorted(without) == [-1, 0, 1, 2]

@@ -3,12 +3,13 @@
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
 import cohits
-from cohits.graph.catalogue import Catalogue
+from cohits.graph.catalogue import Catalogue, Entry
 from cohits.graph.model import Graph
 
 SAMPLE = Path(cohits.__file__).parent / "sample"
@@ -45,6 +46,11 @@ def wait_until(condition, seconds=120):
         time.sleep(0.005)
 
 
+def catalogue_of(texts):
+    """From ids, and text that is already terms between spaces."""
+    return Catalogue.of(Entry(one, title=text, terms=Counter(text.split())) for one, text in texts.items())
+
+
 def planted(readers=120, topics=4, per_topic=15, reads=6, *, timed=False, text=True, seed=0):
     """Simulated: article i and reader i have topic i % topics, and readers keep to their topic nine times in ten."""
     random = np.random.default_rng(seed)
@@ -57,7 +63,7 @@ def planted(readers=120, topics=4, per_topic=15, reads=6, *, timed=False, text=T
     topic = np.where(random.random(len(rows)) < 0.9, rows % topics, random.integers(topics, size=len(rows)))
     columns = random.integers(per_topic, size=len(rows)) * topics + topic
     times = (START + random.integers(5 * 86400, size=len(rows))) * 10**6 if timed else None
-    return Graph.of(Catalogue.of_words(words), [f"u{at:05}" for at in range(readers)], rows, columns, times)
+    return Graph.of(catalogue_of(words), [f"u{at:05}" for at in range(readers)], rows, columns, times)
 
 
 def records(graph):
