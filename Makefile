@@ -1,5 +1,7 @@
-PYTHON ?= python3
 BIN := .venv/bin
+# The first of these that cohits runs on makes .venv. `make PYTHON=/path/to/python` names another.
+PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
+SUITS := -c 'import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null
 
 .PHONY: demo install test lint benchmarks
 
@@ -20,8 +22,14 @@ benchmarks: .venv/benchmarks
 	$(BIN)/python -m benchmarks.quality
 	$(BIN)/python -m benchmarks.speed
 
+.venv/python:
+	@if $(BIN)/python $(SUITS) && test -x $(BIN)/pip; then touch $@; exit; fi; \
+	for python in $(PYTHON); do \
+	    if $$python $(SUITS); then $$python -m venv --clear .venv && touch $@; exit; fi; \
+	done; \
+	echo "cohits needs Python 3.11 to 3.14 with its venv module: install Python 3.14, or set PYTHON to one" >&2; exit 1
+
 # Each stamp file stands for one extra of pyproject.toml, installed.
-.venv/all .venv/dev .venv/benchmarks: pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+.venv/all .venv/dev .venv/benchmarks: pyproject.toml .venv/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$(@F)]'
 	touch $@

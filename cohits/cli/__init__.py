@@ -1,6 +1,7 @@
 """The command line. Each command is a file with `add_arguments` and `run`, and only the chosen one is imported."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -37,6 +38,8 @@ class _Formatter(logging.Formatter):
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console or a pipe may lack Japanese, as cp1252 does
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(prog="cohits", description="What each reader of a news site should read next.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)

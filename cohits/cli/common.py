@@ -2,12 +2,13 @@
 
 import argparse
 import csv
+import io
 import json
 import logging
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import cohits
 from cohits.cells import id_cell, printable, text_cell
@@ -57,10 +58,18 @@ def list_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in ("k", "explain", "category", "max_age", "exclude")}
 
 
+def exact_output() -> TextIO:
+    """Standard output for what programs read: in UTF-8, whatever the console's encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    return sys.stdout
+
+
 def print_json(value: Any) -> None:
     # JSON escapes the first block of control characters itself, but not those that `printable` would write as \x9b.
     text = json.dumps(value, ensure_ascii=False, indent=2, default=str)
-    print(text if printable(text) == text else json.dumps(value, indent=2, default=str))
+    readable = printable(text) == text and (sys.stdout.encoding or "").lower() == "utf-8"
+    print(text if readable else json.dumps(value, indent=2, default=str))
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -77,7 +86,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
 
 def print_csv(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     guards = [id_cell if name.endswith("_id") else text_cell for name in header]
-    writer = csv.writer(sys.stdout)
+    writer = csv.writer(exact_output())
     writer.writerow(header)
     for row in rows:
         pairs = zip(guards, row, strict=True)

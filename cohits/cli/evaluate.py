@@ -1,4 +1,5 @@
 import argparse
+import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -86,7 +87,7 @@ def run(args: argparse.Namespace) -> None:
             report.prepare(args.report)
         evaluation = site.evaluate(methods=args.method, tune=not args.no_tune, **options)
     if args.format == "json":
-        print(evaluation.to_json())
+        print_json(json.loads(evaluation.to_json()))
     else:
         for table in evaluation.tables:
             print(wording.verdict(table), end="\n\n")

@@ -2,6 +2,7 @@ import argparse
 import os
 from pathlib import Path
 
+from cohits.cli.common import exact_output
 from cohits.errors import InputError
 from cohits.explore import browser
 from cohits.tasks.question import as_id
@@ -29,4 +30,4 @@ def run(args: argparse.Namespace) -> None:
             (args.output / name).write_text(text, "utf-8")
             print(args.output / name)
     else:
-        print(browser.style(prefix) if args.style else "\n".join(queries.values()), end="")
+        exact_output().write(browser.style(prefix) if args.style else "\n".join(queries.values()))

@@ -2,7 +2,7 @@ import argparse
 import os
 from pathlib import Path
 
-from cohits.cli.common import add_list_arguments, add_method, list_options, log, open_site, print_list
+from cohits.cli.common import add_list_arguments, add_method, exact_output, list_options, log, open_site, print_list
 from cohits.errors import InputError
 
 
@@ -30,6 +30,6 @@ def run(args: argparse.Namespace) -> None:
                 subgraph.write(args.subgraph)
                 log.info("Wrote %s", args.subgraph)
             if args.cypher:
-                print(subgraph.cypher(args.label_prefix or os.environ.get("COHITS_LABEL_PREFIX") or ""), end="")
+                exact_output().write(subgraph.cypher(args.label_prefix or os.environ.get("COHITS_LABEL_PREFIX") or ""))
                 return
         print_list(site.recommend(args.user, **options), args.format)

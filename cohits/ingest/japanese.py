@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from cohits.errors import CohitsError
+
 KANA = "ぁ-ゖァ-ヺ"
 HAN = "々〆\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
@@ -32,10 +34,17 @@ def nouns(text: str) -> list[str]:
 
 @cache
 def _mecab() -> tuple[Any, frozenset[str]]:
-    import MeCab
-    import unidic_lite
+    try:
+        import MeCab
+        import unidic_lite
 
-    folder = Path(unidic_lite.DICDIR)  # named outright, since an empty `unidic` install would shadow it
-    arguments = ["-r", str(folder / "mecabrc"), "-d", str(folder), "-O", "", "-F", _FORMAT, "-U", _FORMAT, "-E", r"\n"]
-    contexts = (folder / "left-id.def").read_text(encoding="utf-8")
-    return MeCab.Tagger(shlex.join(arguments)), frozenset(re.findall(r"^(\d+) 名詞,(?!数詞)", contexts, re.MULTILINE))
+        folder = Path(unidic_lite.DICDIR)  # named outright, since an empty `unidic` install would shadow it
+        places = ["-r", str(folder / "mecabrc"), "-d", str(folder)]
+        tagger = MeCab.Tagger(shlex.join([*places, "-O", "", "-F", _FORMAT, "-U", _FORMAT, "-E", r"\n"]))
+        contexts = (folder / "left-id.def").read_text(encoding="utf-8")
+    except (ImportError, OSError, RuntimeError) as error:
+        raise CohitsError(
+            "Japanese text needs MeCab and its dictionary, and one of them is missing or damaged: "
+            "run pip install --force-reinstall mecab-python3 unidic-lite"
+        ) from error
+    return tagger, frozenset(re.findall(r"^(\d+) 名詞,(?!数詞)", contexts, re.MULTILINE))

@@ -24,9 +24,10 @@ def compile_all() -> None:
 
 @cache
 def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
-    from numba import njit
     from numba.extending import register_jitable
+
+    from cohits.scoring.compiling import compiled
 
     register_jitable(kernels.largest)
     loops = (kernels.product, kernels.link, kernels.shortlist, kernels.choose)
-    return {loop: njit(cache=True, nogil=True, error_model="numpy")(loop) for loop in loops}
+    return {loop: compiled(loop, error_model="numpy") for loop in loops}

@@ -1,14 +1,13 @@
 """The two inner loops that numpy cannot vectorize. Importing numba is slow, so import this only to use it."""
 
-from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import numpy as np
-from numba import njit
 
 from cohits.graph.arrays import Floats, Ints
+from cohits.scoring.compiling import compiled
 
-_compiled: Callable[..., Callable[..., Any]] = njit(cache=True, nogil=True, fastmath=True)
+_compiled = partial(compiled, fastmath=True)
 
 
 @_compiled
