@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from cohits.site import Site
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CohitsError", "InputError", "NotFoundError", "StoreError", "StoreUnavailableError", "open"]
 
 
@@ -19,6 +19,7 @@ def open(
     store: str | os.PathLike[str] | None = None,
     *,
     create: bool = True,
+    migrate: bool = True,
     username: str | None = None,
     password: str | None = None,
     database: str | None = None,
@@ -29,6 +30,7 @@ def open(
 
     The login, database and label prefix are for Neo4j, and default to NEO4J_USERNAME, NEO4J_PASSWORD,
     NEO4J_DATABASE and COHITS_LABEL_PREFIX. `max_views` bounds the newest views that are held in memory.
+    Without `migrate`, a store of an earlier format stays as it is, and can only be read.
     """
     from cohits.graph.snapshot import MAX_VIEWS
     from cohits.graph.stores import open_store
@@ -37,6 +39,12 @@ def open(
     if max_views is not None and max_views < 1:
         raise InputError(f"max_views must be at least 1, not {max_views}")
     opened = open_store(
-        store, create=create, username=username, password=password, database=database, label_prefix=label_prefix
+        store,
+        create=create,
+        migrate=migrate,
+        username=username,
+        password=password,
+        database=database,
+        label_prefix=label_prefix,
     )
     return Site(opened, max_views or MAX_VIEWS)

@@ -19,6 +19,19 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+def weighed_batches(items: Iterable[T], weight: Callable[[T], int], most: int) -> Iterator[list[T]]:
+    """Batches that weigh at most `most`. An item that weighs more is a batch alone."""
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        if (total := total + weight(item)) > most and batch:
+            yield batch
+            batch, total = [], weight(item)
+        batch.append(item)
+    if batch:
+        yield batch
+
+
 def ahead(work: Callable[[T], Result], items: Iterable[T], depth: int = 3) -> Iterator[Result]:
     """Like map, but a few items early, so that a server works while the last result is being used."""
     with ThreadPoolExecutor(depth) as pool:

@@ -2,8 +2,10 @@
 
 import os
 import secrets
+import shutil
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from glob import escape
 from pathlib import Path
@@ -11,7 +13,11 @@ from typing import BinaryIO
 
 from cohits.errors import InputError
 
+if sys.platform != "win32":
+    import fcntl
+
 _ABANDONED_SECONDS = 3600
+_PATIENCE_SECONDS = 5 if sys.platform == "win32" else 0
 
 
 def drafts(path: Path) -> list[Path]:
@@ -19,8 +25,30 @@ def drafts(path: Path) -> list[Path]:
     return list(path.parent.glob(f".{escape(path.name)}.*.part"))
 
 
+def delete_abandoned_drafts(path: Path) -> None:
+    for draft in drafts(path):
+        with suppress(OSError):  # its writer is still at work
+            with draft.open("rb") as file:
+                _lock(file)
+            draft.unlink()
+
+
+def patiently(action: Callable[..., object], *arguments: object, **options: object) -> None:
+    """Windows refuses to replace or delete a file for as long as anyone has it open."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            action(*arguments, **options)
+            return
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(0.1)
+
+
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
+    """Without a `mode`, the new file keeps the permissions of the old."""
     path = Path(os.path.realpath(path))  # write through a link, not over it
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")
@@ -32,14 +60,23 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
                 old.unlink()
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
-        file = open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode))  # noqa: SIM115
+        file = open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o666))  # noqa: SIM115
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     try:
         with file:
+            with suppress(OSError):  # neither is possible on every file system, and there may be no old file
+                _lock(file)
+                if mode is None:
+                    shutil.copymode(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        patiently(draft.replace, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _lock(file: BinaryIO) -> None:
+    if sys.platform != "win32":  # there, being open is lock enough
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -14,14 +14,14 @@ import numpy as np
 from cohits.errors import InputError, StoreError
 from cohits.graph.snapshot import MAX_VIEWS, Snapshots
 from cohits.graph.stores.interface import Marker, Store
-from cohits.graph.writing import erasing, settings
+from cohits.graph.writing import settings
 from cohits.graph.writing.edit import edit
-from cohits.graph.writing.hiding import set_hidden
+from cohits.graph.writing.hiding import set_hidden, to_change
 from cohits.scoring import registry
 from cohits.tasks.lists import configured
 from cohits.tasks.question import Ids, Question, as_id, as_ids, checked_k
 from cohits.tasks.recommend import Recommender
-from cohits.times import NO_TIME, Duration, duration
+from cohits.times import NO_TIME, Duration
 
 if TYPE_CHECKING:
     from cohits.evaluation import Evaluation
@@ -40,9 +40,21 @@ class Site:
     """One site's store, from `cohits.open`. Threads may share it."""
 
     def __init__(self, store: Store, max_views: int = MAX_VIEWS) -> None:
-        self.store = store
+        self._store = store
         self.snapshots = Snapshots(store, max_views)
         self._recommenders: dict[tuple[str, bool], tuple[str, Recommender]] = {}
+        try:
+            self._migrate()
+        except BaseException:
+            store.close()
+            raise
+
+    @property
+    def store(self) -> Store:
+        """The store that has the site's address now. A task takes it once, and fails if it is replaced meanwhile."""
+        if self._store.follow():
+            self._migrate()
+        return self._store
 
     def __enter__(self) -> Site:
         return self
@@ -51,11 +63,12 @@ class Site:
         self.close()
 
     def close(self) -> None:
+        self._recommenders = {}
         try:
             with suppress(StoreError):  # only the cache is at stake
-                self.snapshots.save()
+                self.snapshots.close()
         finally:
-            self.store.close()
+            self._store.close()
 
     def ingest(
         self, articles: Any = None, views: Any = None, *, backup: File | None = None, **options: Any
@@ -72,13 +85,9 @@ class Site:
             return ingest(self.store, articles, views, checked)
         if articles is not None or views is not None:
             raise InputError("load a backup on its own, without articles or views")
-        from cohits.tasks.backup import restore
+        from cohits.tasks.backup.restore import restore
 
-        erasures = self.store.read.marker().erasures
-        report = restore(None if checked.dry_run else self.store, Path(backup))
-        if self.store.read.marker().erasures != erasures:  # it named forgotten readers who were here
-            self._scrub()
-        return report
+        return restore(self.store, Path(backup), dry_run=checked.dry_run)
 
     def recommend(
         self,
@@ -125,7 +134,7 @@ class Site:
     def similar_readers(self, user: str | int, *, k: int = 10, by: str = "factors") -> list[SimilarReader]:
         from cohits.tasks.similar import similar_readers
 
-        return similar_readers(self.graph(), self.store.read.marker(), as_id(user), by, checked_k(k))
+        return similar_readers(self.graph(), self._store.read.marker(), as_id(user), by, checked_k(k))
 
     def refresh(self, **plan: Any) -> RefreshReport:
         """Store every active reader's list. The options are the fields of `cohits.tasks.refresh.plan.Plan`."""
@@ -160,64 +169,61 @@ class Site:
 
         return status(self.store)
 
-    def hide(self, articles: Ids, *, undo: bool = False) -> None:
-        """Withdraw articles from every list at once, stored ones included."""
-        if not (ids := as_ids(articles, "articles")):
+    def hide(self, articles: Ids, *, undo: bool = False, dry_run: bool = False) -> list[str]:
+        """Withdraw articles from every list at once, stored ones included. Returns the ids of those that changed."""
+        from cohits.graph.writing.unfinished import finish
+
+        if not (ids := list(as_ids(articles, "articles"))):
             raise InputError("name an article to hide")
-        edit(self.store, set_hidden, list(ids), not undo)
+        store = self.store
+        if dry_run:
+            return to_change(store.read, ids, not undo)
+        changed = edit(store, set_hidden, ids, not undo)
+        finish(store)
+        return changed
 
-    def forget(self, users: Ids | None = None, *, address: str | None = None, key_file: File | None = None) -> int:
+    def forget(
+        self,
+        users: Ids | None = None,
+        *,
+        address: str | None = None,
+        key_file: File | None = None,
+        dry_run: bool = False,
+    ) -> int:
         """Delete readers for good, by id or by the address in a web log. Returns how many were in the store."""
-        from cohits.ingest import addresses
+        from cohits.tasks import erase
 
-        ids, marker = list(as_ids(users, "users")), self.store.read.marker()
-        if settings.saved(marker)["address_key"]:
-            known = set(self.store.read.views(ids).users)
-            if any(addresses.is_address(one) and one not in known for one in ids):
-                raise InputError("a web log's visitor is not stored under their address: give it with --address")
-        if address:
-            key = Path(key_file or self.store.key_file)
-            settings.check_key(marker, addresses.key_name(key), key)
-            ids.append(addresses.reader_id(address, key))
-        if not ids:
-            raise InputError("name a reader or an address to forget")
-        deleted = edit(self.store, erasing.forget, ids)
-        self._scrub()
-        return deleted
+        store, self._recommenders = self.store, {}
+        key = Path(key_file or store.key_file)
+        return erase.forget(store, list(as_ids(users, "users")), address, key, dry_run=dry_run)
 
-    def remove_views(self, start: str | datetime | None = None, end: str | datetime | None = None) -> tuple[int, int]:
+    def remove_views(
+        self, start: str | datetime | None = None, end: str | datetime | None = None, *, dry_run: bool = False
+    ) -> tuple[int, int]:
         """Delete the views at or after `start` and before `end`. Returns the counts of views and of emptied readers."""
         from cohits.ingest.timestamps import parse_time
+        from cohits.tasks import erase
 
         first, last = NO_TIME if start is None else parse_time(start), -NO_TIME if end is None else parse_time(end)
         if (start is None and end is None) or first >= last:
             raise InputError("give a start, an end or both, the start before the end")
-        removed = erasing.remove_views(self.store, first, last)
-        if removed[0]:
-            self.snapshots.discard()
-        return removed
+        return erase.remove_views(self.store, first, last, dry_run=dry_run)
 
-    def retain(self, period: Duration | None) -> tuple[int, int]:
-        """Save a retention period, or none, and apply it now. Every refresh applies it again."""
-        edit(
-            self.store,
-            settings.save,
-            {"retention": None if period is None or period == "forever" else duration(period)},
-        )
-        removed = erasing.apply_retention(self.store)
-        if removed[0]:
-            self.snapshots.discard()
-        return removed
+    def retain(self, period: Duration | None, *, dry_run: bool = False) -> tuple[int, int]:
+        """Save a retention period of a day or more, or none, and apply it now. Every refresh applies it again."""
+        from cohits.tasks import erase
+
+        return erase.retain(self.store, period, dry_run=dry_run)
 
     def export(self, target: File | IO[bytes]) -> None:
         """Write a backup that `ingest(backup=...)` reads into either kind of store."""
-        from cohits.tasks.backup import export
+        from cohits.tasks.backup.export import export
 
         export(self.store.read, Path(target) if isinstance(target, str | os.PathLike) else target)
 
     def graph(self) -> Graph:
         """The whole graph as arrays, up to date."""
-        return self.snapshots.current().graph
+        return self.snapshots.current(self.store.read.marker()).graph
 
     def recommender(
         self, method: str | None = None, *, whole: bool = False, marker: Marker | None = None
@@ -230,11 +236,12 @@ class Site:
         snapshot = self.snapshots.current(marker)
         kept = {key: one for key, one in self._recommenders.items() if one[1].snapshot is snapshot}
         if (name, whole) not in kept or kept[name, whole][0] != marker.settings:
-            kept[name, whole] = marker.settings, Recommender(self.store, snapshot, make(), whole=whole)
+            kept[name, whole] = marker.settings, Recommender(self._store, snapshot, make(), whole=whole)
         self._recommenders = kept
         return kept[name, whole][1]
 
-    def _scrub(self) -> None:
-        self._recommenders = {}
-        self.snapshots.discard()
-        self.store.scrub()
+    def _migrate(self) -> None:
+        if self._store.read.marker().migrating_from:
+            from cohits.tasks.migrate import migrate
+
+            migrate(self._store)

@@ -10,6 +10,7 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+CLOCK_SKEW = 10 * MINUTE  # how far ahead of ours another clock may run
 NO_TIME = -(2**62)  # sorts before every real time, and a difference with it cannot overflow
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -36,6 +37,8 @@ def duration(value: Duration) -> int:
     micros = 0
     if isinstance(value, timedelta):
         micros = value // timedelta(microseconds=1)
+    elif re.fullmatch(r"[\d.]+ ?M", str(value).strip()):
+        raise InputError(f"{value!r} could mean months or minutes: write days, such as 180d, or minutes, such as 15m")
     elif match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", str(value).strip().lower()):
         micros = round(float(match[1]) * _UNITS[match[2]])
     if not 0 < micros <= 36_500 * DAY:

@@ -1,11 +1,16 @@
 """The package as a user gets it: in a new environment, with no extras, outside the checkout."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+
+from tests.support.logs import COMMAND, SAMPLE, run, unprivileged
 
 ROOT = Path(__file__).parents[1]
 
@@ -39,3 +44,87 @@ def test_the_demo_runs_once_installed(home, origin):
     assert "Refreshed 150 lists" in call(home / "env/bin/cohits", "demo", cwd=home)
     refused = subprocess.run([home / "env/bin/cohits", "serve"], cwd=home, capture_output=True, text=True)
     assert "'serve' extra" in refused.stderr
+
+
+def test_the_lowest_versions_work(tmp_path):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    extras = [one for name in ("serve", "plot", "cluster") for one in project["optional-dependencies"][name]]
+    if sys.version_info >= (3, 12):
+        pytest.skip("the lowest versions go with the lowest Python")
+    call(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    lowest = [one.replace(">=", "==") for one in project["dependencies"] + extras]
+    tools = ["pytest", "hypothesis", "httpx", "pandas", "pyarrow"]
+    call(tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile", *lowest, *tools, cwd=tmp_path)
+    quick = "ingest cli service/test_writes.py service/test_lists.py service/test_limits.py service/test_safety.py "
+    quick += "tasks/test_backup.py tasks/test_cluster.py tasks/test_refresh.py explore/test_subgraph.py"
+    paths = [f"tests/{one}" for one in quick.split()]
+    done = subprocess.run(
+        [tmp_path / "env/bin/pytest", "-qx", "-p", "no:cacheprovider", "-k", "not neo4j and not cheaply", *paths],
+        cwd=ROOT,
+        env=os.environ | {"COHITS_DATA": "", "PYTHONPATH": str(ROOT), "NUMBA_CACHE_DIR": str(tmp_path / "numba")},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stdout[-5000:]
+
+
+def test_it_runs_from_a_read_only_install_without_a_home(address, tmp_path):
+    shutil.copytree(ROOT / "cohits", tmp_path / "install/cohits", ignore=shutil.ignore_patterns("__pycache__"))
+    folders = [folder for folder in (tmp_path / "install").rglob("*") if folder.is_dir()]
+    for folder in (*folders, tmp_path / "install"):
+        folder.chmod(0o555)
+    environment = {name: value for name, value in os.environ.items() if name in ("PATH", "NEO4J_PASSWORD")}
+    script = f"""
+import cohits, cohits.scoring.blend.jit, cohits.scoring.factorization.kernels
+assert "install" in cohits.__file__
+cohits.scoring.blend.jit.compile_all()
+with cohits.open({address!r}) as site:
+    site.ingest({str(SAMPLE / "articles.csv")!r}, {str(SAMPLE / "views.csv")!r})
+    assert site.forget("reader-17") == 1
+    print(site.refresh())"""
+    done = subprocess.run(
+        unprivileged(sys.executable, "-c", script),
+        cwd=tmp_path / "install",
+        env=environment | {"HOME": str(tmp_path / "install/nobody")},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    for folder in (*folders, tmp_path / "install"):
+        folder.chmod(0o755)
+    assert "Refreshed 149 lists" in done.stdout, done.stderr
+
+
+def test_a_console_without_japanese_gets_every_output(tmp_path):
+    def output(*arguments):
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        return subprocess.run(
+            [*COMMAND, *arguments], cwd=tmp_path, env=environment, capture_output=True, check=True
+        ).stdout
+
+    assert b"Refreshed" in output("demo", "--store", "cohits.db")
+    title = "Pythonで始めるデータ分析"
+    assert title in [
+        one["title"] for one in json.loads(output("recommend", "u", "-k", "40", "--format", "json").decode("cp1252"))
+    ]
+    assert title.encode() in output("recommend", "u", "-k", "40", "--format", "csv")
+    assert "'田中'".encode() in output("queries", "list", "--user", "田中")
+
+
+@pytest.mark.parametrize("dictionary", ["raise ModuleNotFoundError('unidic_lite')", "DICDIR = 'nowhere'"])
+def test_a_missing_dictionary_gets_a_message(tmp_path, dictionary):
+    (tmp_path / "unidic_lite.py").write_text(dictionary)
+    done = run("ingest", "--articles", SAMPLE / "articles.csv", cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n"), "pip install" in done.stderr) == (1, 1, True)
+
+
+def test_make_passes_over_a_python_that_is_too_new(tmp_path):
+    for name in ("Makefile", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path)
+    (new := tmp_path / "python3.15").write_text(
+        f"#!{sys.executable}\nimport sys\nsys.version_info = 3, 15, 0\nexec(sys.argv[2])\n"
+    )
+    new.chmod(0o755)
+    refused = subprocess.run(["make", f"PYTHON={new}", "demo"], cwd=tmp_path, capture_output=True, text=True)
+    assert (refused.returncode, "install Python 3.14" in refused.stderr) == (2, True)
+    call("make", f"PYTHON=missing {new} {sys.executable}", ".venv/python", cwd=tmp_path)
+    assert (tmp_path / ".venv/bin/pip").exists()

@@ -33,8 +33,17 @@ def add_store_arguments(parser: argparse.ArgumentParser) -> None:
 
 def open_site(args: argparse.Namespace, *, create: bool = False) -> "Site":
     return cohits.open(
-        args.store, create=create, database=args.database, label_prefix=args.label_prefix, max_views=args.max_views
+        args.store,
+        create=create,
+        migrate=not getattr(args, "dry_run", False),
+        database=args.database,
+        label_prefix=args.label_prefix,
+        max_views=args.max_views,
     )
+
+
+def add_dry_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
 
 
 def add_k(parser: argparse.ArgumentParser) -> None:

@@ -1,10 +1,11 @@
 import argparse
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from cohits.cells import printable
 from cohits.cli.common import open_site
 from cohits.cli.ingest_options import add_options, options_from
-from cohits.errors import InputError
+from cohits.errors import InputError, StoreError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,9 +32,13 @@ def run(args: argparse.Namespace) -> None:
         with open_site(args, create=True) as site:
             report = site.ingest(args.articles, args.views, backup=args.backup, **options)
     elif args.backup:
-        from cohits.tasks.backup import restore
+        from cohits.tasks.backup.restore import restore
 
-        report = restore(None, args.backup)
+        with ExitStack() as stack:
+            store = None
+            with suppress(StoreError):  # if there is a store, the backup may name readers to delete from it
+                store = stack.enter_context(open_site(args)).store
+            report = restore(store, args.backup, dry_run=True)
     else:
         report = ingest(None, args.articles, args.views, Options(**options))
     print(printable(str(report)))

@@ -21,13 +21,20 @@ _NAMES = (
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading input").add_argument
-    add("--dry-run", action="store_true", help="check the input and show what would be loaded")
+    add("--dry-run", action="store_true", help="check the input, say what would happen, and change nothing")
     add(
         "--column",
         action="append",
         type=_field_and_column,
         metavar="FIELD=COLUMN",
         help="the column that holds a field, such as user_id=visitor; FIELD= uses none (repeatable)",
+    )
+    add(
+        "--status",
+        action="append",
+        type=_value_and_meaning,
+        metavar="VALUE=MEANING",
+        help="what an article's status means, such as ready=withdrawn or visibility:members=published (repeatable)",
     )
     add("--bad-rows", type=Path, metavar="FILE", help="load the good rows, and write the bad ones to this CSV file")
     add("--encoding", metavar="NAME", help="of text files, such as cp932 (default: detected)")
@@ -43,7 +50,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def options_from(args: argparse.Namespace) -> dict[str, Any]:
     """Keyword options for `site.ingest`: only those that were given."""
-    given = {name: getattr(args, name) for name in _NAMES} | {"columns": dict(args.column or ())}
+    given = {name: getattr(args, name) for name in _NAMES}
+    given |= {"columns": dict(args.column or ()), "statuses": dict(args.status or ())}
     return {name: value for name, value in given.items() if value}
 
 
@@ -52,3 +60,10 @@ def _field_and_column(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f"{text!r} is not FIELD=COLUMN, such as user_id=visitor")
     return field.strip(), column
+
+
+def _value_and_meaning(text: str) -> tuple[str, str]:
+    value, equals, meaning = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not VALUE=published or VALUE=withdrawn")
+    return value, meaning.strip().lower()

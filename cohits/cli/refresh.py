@@ -28,14 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     plan = {name: getattr(args, name) for name in ("k", "method", "output", "file_only", "active", "folder", "cluster")}
     plan |= {"all_readers": args.all, "force": args.force, "ingest_options": options_from(args)}
-    if plan["ingest_options"].get("dry_run"):
-        raise InputError("--dry-run is for 'cohits ingest'")
+    plan["dry_run"] = plan["ingest_options"].pop("dry_run", False)
+    if args.every and args.dry_run:
+        raise InputError("--dry-run shows one run, so it goes without --every")
     if args.every:
         with suppress(KeyboardInterrupt):  # being told to stop is how a loop ends well
             _loop(args, plan, duration(args.every) / SECOND)
         log.info("Stopped")
     else:
-        with open_site(args, create=bool(args.folder)) as site:
+        with open_site(args, create=bool(args.folder) and not args.dry_run) as site:
             print(site.refresh(**plan))
 
 

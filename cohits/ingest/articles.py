@@ -2,38 +2,29 @@
 
 import json
 from contextlib import suppress
+from datetime import UTC, timedelta, timezone
 
 import polars as pl
 
 from cohits.ingest import limits
+from cohits.ingest.publication import VAGUE, Gate, Verdict, verdict
 from cohits.ingest.readers.markup import html_to_text
-from cohits.ingest.records import Article
+from cohits.ingest.records import Article, Origin
+from cohits.ingest.report import quoted
 from cohits.ingest.rows import Rows
-from cohits.times import NO_TIME
+from cohits.ingest.table import ROW
+from cohits.ingest.time_columns import read_times
+from cohits.ingest.timestamps import read_time, zone_named
+from cohits.times import NO_TIME, now
 
 _TEXT_FIELDS = ("title", "lead", "text", "url", "topic")
-_NOT_PUBLIC = {
-    "status": [
-        "draft",
-        "auto-draft",
-        "pending",
-        "private",
-        "future",
-        "scheduled",
-        "trash",
-        "deleted",
-        "unpublished",
-        "inherit",
-        "下書き",
-        "非公開",
-    ],
-    "post_type": ["page", "attachment", "revision", "nav_menu_item"],
-}
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+_ANOTHER_ZONE = timezone(timedelta(hours=1))
 
 
 def check_articles(rows: Rows) -> pl.DataFrame:
     """A column for the id and for each other field that the table has."""
+    if rows.table.loaded_lines and rows.table.unit == "line":
+        rows.leave_out(rows.chunk[ROW] <= rows.table.loaded_lines, "loaded before the file grew")
     ids = rows.ids("article_id")
     if "url" in rows.mapping:
         ids = ids.zip_with(ids != "", rows.url_keys())
@@ -47,18 +38,25 @@ def check_articles(rows: Rows) -> pl.DataFrame:
         elif field in ("published", "edited"):
             times, cells = pl.Series(rows.times(field)), rows.cells(field)
             checked[field] = times.set(cells.is_null(), None) if cells.dtype == pl.String else times
-        elif field == "withdrawn":
-            words = rows.text(field).str.to_lowercase()
-            checked[field] = words.replace_strict(_TRUTH, default=None, return_dtype=pl.Boolean)
-            rows.reject_cells(checked[field].is_null() & words.is_not_null(), field, "is neither true nor false")
     if rows.mapping.get("text", "").strip().lower() == "post_content":  # a dump of WordPress's table
         checked["text"] = checked["text"].map_elements(html_to_text, pl.String)
-    for field, marks in _NOT_PUBLIC.items():
-        if field in rows.mapping:
-            marked = rows.text(field).str.strip_chars().str.to_lowercase().is_in(marks)
-            if count := int((marked & pl.Series(rows.standing)).sum()):
-                rows.report.left_out["not public"] += count
-            checked["withdrawn"] = marked | checked["withdrawn"].fill_null(False) if "withdrawn" in checked else marked
+    if (published := _after_embargoes(rows, checked.get("published"))) is not None:
+        checked["published"] = published
+    checked["withdrawn"] = withdrawn = _withdrawn(rows)
+    uncounted = pl.Series(rows.standing)
+    if rows.table.own_columns and "withdrawn" in rows.chunk:  # its reader has counted these, by cause
+        uncounted &= rows.chunk["withdrawn"].ne_missing("true")
+    if count := int((withdrawn & uncounted).sum()):
+        rows.report.left_out["not public"] += count
+    written = rows.table.written_at
+    checked["written"] = (
+        pl.repeat(written, len(ids), dtype=pl.Int64, eager=True)
+        if isinstance(written, int)
+        else rows.chunk[ROW].replace_strict(written, return_dtype=pl.Int64)
+    )
+    if "edited" in checked and withdrawn.any():  # a time that names its zone reads the same in any
+        here, there = (read_times(rows.cells("edited"), zone, rows.date_order)[0] for zone in (UTC, _ANOTHER_ZONE))
+        checked["zoned"] = pl.Series(here == there)
     return rows.finish(pl.DataFrame(checked))
 
 
@@ -69,11 +67,79 @@ def to_articles(checked: pl.DataFrame) -> list[Article]:
             categories=_categories(row.get("category"), row.get("subcategory")),
             published_at=row.get("published"),
             edited_at=None if row.get("edited") == NO_TIME else row.get("edited"),
-            withdrawn=row.get("withdrawn"),
+            withdrawn=row["withdrawn"],
+            origin=Origin(row["written"], row.get("zoned", True)),
             **{field: row.get(field) for field in _TEXT_FIELDS},
         )
         for row in checked.iter_rows(named=True)
     ]
+
+
+def _withdrawn(rows: Rows) -> pl.Series:
+    """True if any column says so, False if one says that it is published, and null if none says anything."""
+    said = [_gate(rows, name, gate) for name, gate in rows.gates.items()]
+    said.append(pl.Series(dtype=pl.Boolean).clear(rows.chunk.height))
+    return pl.select(pl.max_horizontal(one.alias(str(at)) for at, one in enumerate(said))).to_series()
+
+
+def _gate(rows: Rows, name: str, gate: Gate) -> pl.Series:
+    cells = rows.chunk[name]
+    text = cells if cells.dtype == pl.String else cells.cast(pl.String).fill_null("")
+    values = text.drop_nulls().unique().to_list()
+    meanings = {value: verdict(gate, name.strip(), value, rows.options.statuses) for value in values}
+    if gate in VAGUE and not any(meanings.values()):
+        return pl.Series(dtype=pl.Boolean).clear(len(text))
+    if gate in ("flag", "until"):
+        meanings = {value: meanings[value] or _by_time(rows, gate, value) for value in values}
+    elif gate == "other status":  # it decides nothing, but a word such as draft in it needs the user's answer
+        meanings = {
+            value: meanings[value] or (None if verdict("status", name, value, {}) == "withdrawn" else "published")
+            for value in values
+        }
+    elif gate == "password":
+        meanings = {value: meanings[value] or "withdrawn" for value in values}
+    known = {value: meaning == "withdrawn" for value, meaning in meanings.items() if meaning}
+    withdrawn = text.replace_strict(known, default=None, return_dtype=pl.Boolean)
+
+    def cause(at: int) -> str:
+        choice = quoted(text[at].strip() if gate == "status" else f"{name.strip()}:{text[at].strip()}")
+        return (
+            f"{name.strip()} {quoted(text[at])} is not known to mean published or withdrawn: "
+            f"pass --status {choice}=published or {choice}=withdrawn"
+        )
+
+    rows.reject(withdrawn.is_null() & text.is_not_null(), cause)
+    # That a row is a post, or has no password, does not say that it is published.
+    return (
+        withdrawn.set(~withdrawn.fill_null(False), None)
+        if gate in ("post_type", "password", "other status")
+        else withdrawn
+    )
+
+
+def _by_time(rows: Rows, gate: Gate, value: str) -> Verdict | None:
+    """The time at which an article goes, or its embargo ends."""
+    if (moment := _moment(rows, value)) is None:
+        return None
+    return "withdrawn" if gate == "flag" and NO_TIME < moment <= now() else "published"
+
+
+def _after_embargoes(rows: Rows, published: pl.Series | None) -> pl.Series | None:
+    """An embargo is the earliest time of publication, so it ends by itself."""
+    for name in (name for name, gate in rows.gates.items() if gate == "until"):
+        text = rows.chunk[name].cast(pl.String)
+        ends = {value: _moment(rows, value) or NO_TIME for value in text.drop_nulls().unique().to_list()}
+        if ahead := {value: end for value, end in ends.items() if end > now()}:
+            times = text.replace_strict(ahead, default=None, return_dtype=pl.Int64).alias("embargo")
+            published = times if published is None else pl.select(pl.max_horizontal(published, times)).to_series()
+    return published
+
+
+def _moment(rows: Rows, value: str) -> int | None:
+    try:
+        return read_time(value, zone_named(rows.options.timezone), rows.date_order)
+    except ValueError:
+        return None
 
 
 def _text(rows: Rows, field: str) -> pl.Series:

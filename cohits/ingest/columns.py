@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from cohits.errors import InputError
 from cohits.ingest.options import Kind
+from cohits.ingest.publication import Gate, gate_named
 
 _ARTICLE = (
     "article_id item_id news_id post_id content_id story_id entry_id page_id doc_id document_id 記事ID 記事番号 "
@@ -29,9 +30,10 @@ _NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
                       "publish_time post_date 公開日 公開日時 配信日 配信日時 投稿日 投稿日時 掲載日",
                       "date datetime timestamp 日付 日時", "created_at created time"),
         "edited": ("edited edited_at updated updated_at modified modified_at last_modified 更新日 更新日時",),
-        "withdrawn": ("withdrawn",),
-        "status": ("status post_status ステータス",),
-        "post_type": ("post_type",),
+        # A table may have several of these, and all count. publication.py has their usual names.
+        "withdrawn": (),
+        "status": (),
+        "post_type": (),
     },
     "views": {
         "user_id": ("user_id reader_id visitor_id user_pseudo_id client_id member_id customer_id monitor_id uid "
@@ -47,6 +49,7 @@ _NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
         "sample": ("sample サンプル",),
     },
 }  # fmt: skip
+_GATE_OF_FIELD: dict[str, Gate] = {"withdrawn": "flag", "status": "status", "post_type": "post_type"}
 HEADER_ROWS = 30  # the header is among the first this many
 
 
@@ -116,6 +119,18 @@ class Columns:
             if min(by_rank) < 0:
                 self.found.add(self._chosen[field])
         return mapping
+
+    def gates(self, names: Iterable[str], mapping: Mapping[str, str]) -> dict[str, Gate]:
+        """The columns that say whether an article is published. Choosing a status or a type rules out the others."""
+        if self.kind != "articles":
+            return {}
+        gates = {mapping[field]: gate for field, gate in _GATE_OF_FIELD.items() if field in mapping}
+        for name in names:
+            if name not in mapping.values() and (gate := gate_named(name)):
+                field = gate if gate in _GATE_OF_FIELD else "withdrawn"
+                if self._chosen.get(field) != "" and (field == "withdrawn" or field not in mapping):
+                    gates[name] = gate
+        return gates
 
     def score(self, cells: Sequence[str]) -> int:
         """How much a row looks like the header: the fields that it names, if one of them is an id."""

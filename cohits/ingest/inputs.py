@@ -15,13 +15,15 @@ from cohits.ingest.layout import article_columns, mapped_chunks, with_date_order
 from cohits.ingest.options import Kind, Options
 from cohits.ingest.pairs import Pairs
 from cohits.ingest.readers import formats
+from cohits.ingest.readers.files import File
 from cohits.ingest.readers.sources import Reader, split_inputs
 from cohits.ingest.records import Article, Views
-from cohits.ingest.report import Report
+from cohits.ingest.report import Report, Watch
 from cohits.ingest.rows import Rows
-from cohits.ingest.spool import Scratch, Spool
+from cohits.ingest.spool import Spool
 from cohits.ingest.views import check_views, check_wide_views
 from cohits.progress import track
+from cohits.scratch import Scratch
 
 ARTICLE_BATCH = 2_000
 PAIR_BATCH = 10_000
@@ -30,10 +32,10 @@ PAIR_BATCH = 10_000
 class Inputs:
     """Checked articles and views. The batches can be read any number of times."""
 
-    def __init__(self, articles: Any, views: Any, options: Options, scratch: Scratch) -> None:
+    def __init__(self, articles: Any, views: Any, options: Options, scratch: Scratch, watch: Watch | None) -> None:
         self.article_count = 0  # withdrawals are not counted
         self._options, self._scratch = options, scratch
-        self._report = Report(scratch, options.bad_rows)
+        self._report = Report(scratch, options.bad_rows, watch)
         self._articles = Spool(scratch)
         self._samples: dict[str, str] = {}
 
@@ -68,10 +70,10 @@ class Inputs:
             for rows in self._chunks(source, columns):
                 checked = check_articles(rows)
                 self._articles.add(checked)
-                self.article_count += checked.height - int(checked["withdrawn"].sum() if "withdrawn" in checked else 0)
+                self.article_count += checked.height - int(checked["withdrawn"].sum())
 
     def _read_views(self, views: Any, columns: Columns) -> Pairs:
-        spool, number = Spool(self._scratch), 0
+        spool, number, table, files = Spool(self._scratch), 0, None, 0
         for source in split_inputs(views):
             number += 1
             for rows in self._chunks(source, columns):
@@ -79,6 +81,9 @@ class Inputs:
                 checked = check_wide_views(rows, wide, self._samples) if wide else check_views(rows, self._samples)
                 if rows.table.repeats:  # as an input of its own, a chunk's counts are not added to the others
                     checked, number = checked.unique(), number + 1
+                table, files = rows.table, files + (rows.table is not table)
+                if "dated" in checked:
+                    checked = checked.with_columns(file=pl.lit(files, pl.UInt32))
                 spool.add(checked.with_columns(input=pl.lit(number, pl.UInt32)))
         return Pairs(spool, self._scratch)
 
@@ -89,16 +94,17 @@ class Inputs:
 
 
 @contextmanager
-def read_inputs(articles: Any, views: Any, options: Options) -> Iterator[Inputs]:
+def read_inputs(articles: Any, views: Any, options: Options, watch: Watch | None = None) -> Iterator[Inputs]:
     """Checks everything before it yields, or raises InputError.
 
     Each of `articles` and `views` is None, a path (a file, a folder, a pattern, or "-" for standard input),
     a pandas or polars frame, an iterable of dicts, or a list of those.
     """
     with Scratch() as scratch:
-        yield Inputs(articles, views, options, scratch)
+        yield Inputs(articles, views, options, scratch, watch)
 
 
 def kind_of(path: str | os.PathLike[str], options: Options | None = None) -> Kind | None:
     """What a file holds, judging by its start. None if it is not input, or not yet."""
-    return formats.kind_of(Path(path), options or Options())
+    options = options or Options()
+    return formats.kind_of(File(Path(path), str(path), options.encoding), options)

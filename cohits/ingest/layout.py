@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
+import polars as pl
+
 from cohits.errors import InputError
 from cohits.ingest import limits
 from cohits.ingest.columns import Columns
 from cohits.ingest.options import Options
+from cohits.ingest.publication import gate_named, verdict
 from cohits.ingest.report import Report, quoted
 from cohits.ingest.rows import Rows
-from cohits.ingest.spool import Scratch, Spool
+from cohits.ingest.spool import Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
 from cohits.ingest.time_columns import date_orders
 from cohits.ingest.timestamps import DateOrder
+from cohits.scratch import Scratch
 
 _TIME_FIELDS = ("time", "date", "published", "edited")
 
@@ -23,11 +27,18 @@ def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, r
     for table in tables:
         for chunk in table.chunks:
             names = [name for name in chunk.columns if name not in (ROW, PROBLEM)]
-            rows = Rows(table, chunk, _mapping(table, names, columns, options) if names else {}, options, report)
+            rows = Rows(
+                table,
+                chunk,
+                _mapping(table, _not_flags(chunk, names, columns), columns, options) if names else {},
+                options,
+                report,
+            )
             if not names:
                 rows.reject(rows.standing, lambda _: "it has no fields")
                 rows.finish(chunk)
                 continue
+            rows.gates = (Columns(columns.kind) if table.own_columns else columns).gates(names, rows.mapping)
             if (note := _describe(rows, names)) not in noted:
                 noted.add(note)
                 report.notes.append(f"{table.name}: {note}")
@@ -82,6 +93,17 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
         )
 
 
+def _not_flags(chunk: pl.DataFrame, names: list[str], columns: Columns) -> list[str]:
+    """A column named `published` holds either times, or true and false beside some other column of times."""
+    fitting = [name for name in names if ("published", 0) in columns.fields_of(name)]
+    for name in fitting:
+        if gate_named(name) == "published" and chunk[name].dtype == pl.String:
+            values = set(chunk[name].drop_nulls().unique().head(20).to_list()) - {""}
+            if all(verdict("published", name, value, {}) for value in values) and (values or len(fitting) > 1):
+                return [other for other in names if other != name]
+    return names
+
+
 def _mapping(table: Table, names: list[str], columns: Columns, options: Options) -> dict[str, str]:
     mapping = (Columns(columns.kind) if table.own_columns else columns).mapping(names, table.name)
     if columns.kind == "articles":
@@ -127,9 +149,11 @@ def _describe(rows: Rows, names: list[str]) -> str:
         return rows.table.format
     used = [field if name == field else f"{field} from {quoted(name)}" for field, name in rows.mapping.items()]
     parts = [rows.table.format, ", ".join(used)]
+    if gates := [name for name in rows.gates if name not in rows.mapping.values()]:
+        parts.append(f"published or not from {_listed(gates)}")
     if articles := article_columns(rows):
         parts.append(f"a column for each of {len(articles):,} articles")
-    elif unused := [name for name in names if name not in rows.mapping.values() and not _is_unnamed(name)]:
+    elif unused := [name for name in names if name not in (*rows.mapping.values(), *gates) and not _is_unnamed(name)]:
         parts.append(f"not used: {_listed(unused)}")
     return "; ".join(parts)
 

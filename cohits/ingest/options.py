@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from cohits.errors import InputError
+from cohits.ingest.publication import Verdict
 from cohits.ingest.timestamps import DateOrder, zone_named
 
 Kind = Literal["articles", "views"]
@@ -16,6 +17,7 @@ Kind = Literal["articles", "views"]
 class Options:
     encoding: str | None = None  # of text files; detected when None
     columns: Mapping[str, str] = field(default_factory=dict)  # our field -> the input's column, or "" for none
+    statuses: Mapping[str, Verdict] = field(default_factory=dict)  # VALUE or COLUMN:VALUE -> what it means
     timezone: str = "UTC"  # of times that name no zone
     date_order: DateOrder | None = None  # of dates such as 01/02/2024
     sheet: str | None = None  # of a workbook
@@ -31,6 +33,9 @@ class Options:
         zone_named(self.timezone)
         if self.date_order not in (None, "day-first", "month-first"):
             raise InputError(f"--date-order is day-first or month-first, not {self.date_order!r}")
+        for value, meaning in self.statuses.items():
+            if meaning not in ("published", "withdrawn"):
+                raise InputError(f"--status takes VALUE=published or VALUE=withdrawn, not {value}={meaning}")
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):

@@ -8,7 +8,8 @@ import polars as pl
 
 from cohits.ingest import spool
 from cohits.ingest.records import Views
-from cohits.ingest.spool import Scratch, Spool
+from cohits.ingest.spool import Spool
+from cohits.scratch import Scratch
 from cohits.times import NO_TIME
 
 _READERS_SAMPLED = 500  # of each chunk, to find where to cut
@@ -18,26 +19,34 @@ class Pairs:
     """Each pair of reader and article once, sorted by reader."""
 
     def __init__(self, views: Spool, scratch: Scratch) -> None:
-        """`views` has the columns user, article, time, untimed, and the number of the input."""
+        """`views` has the columns user, article, time, untimed, and the number of the input. See `_repeats`."""
         self.pair_count = self.view_count = 0
-        self._pairs, self._times = Spool(scratch), Spool(scratch)
+        self._pairs, self._times, self._repeats = Spool(scratch), Spool(scratch), Spool(scratch)
         for part in [views] if views.bytes <= spool.MEMORY_BYTES else _split_by_reader(views, scratch):
             if frames := [frame for frame in part if frame.height]:
-                pairs, times = _gather(pl.concat(frames))
+                pairs, times, repeats = _gather(pl.concat(frames, how="diagonal"))
                 self._pairs.add(pairs)
                 self._times.add(times)
+                self._repeats.add(repeats)
                 self.pair_count += pairs.height
-                self.view_count += times.height + int(pairs["untimed"].sum())
+                self.view_count += times.height + int(pairs["untimed"].sum()) + int(repeats["more"].sum())
 
     def batches(self, size: int) -> Iterator[Views]:
-        for pairs, times in zip(self._pairs, self._times, strict=True):
+        for pairs, times, repeats in zip(self._pairs, self._times, self._repeats, strict=True):
             first = 0
-            for batch in pairs.iter_slices(size):
+            for start in range(0, pairs.height, size):
+                batch = pairs.slice(start, size)
                 ends = batch["timed"].cum_sum().to_list()
                 flat = times["time"].slice(first, ends[-1]).to_list()
                 first += ends[-1]
-                own_times = [flat[start:end] for start, end in pairwise([0, *ends])]
-                yield Views(batch["user"].to_list(), batch["article"].to_list(), own_times, batch["untimed"].to_list())
+                own_times = [flat[low:high] for low, high in pairwise([0, *ends])]
+                views = Views(
+                    batch["user"].to_list(), batch["article"].to_list(), own_times, batch["untimed"].to_list()
+                )
+                low, high = np.searchsorted(repeats["pair"].to_numpy(), [start, start + size])
+                for pair, time, more in repeats[low:high].iter_rows():
+                    views.repeats.setdefault((views.users[pair - start], views.articles[pair - start]), {})[time] = more
+                yield views
 
 
 def _split_by_reader(views: Spool, scratch: Scratch) -> list[Spool]:
@@ -54,8 +63,8 @@ def _split_by_reader(views: Spool, scratch: Scratch) -> list[Spool]:
     return parts
 
 
-def _gather(views: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The pairs, and their distinct times one pair after another. Sorting numbers is much faster than sorting ids."""
+def _gather(views: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The pairs, their distinct times one pair after another, and their repeats. Numbers sort much faster than ids."""
     users, user_codes = _codes(views["user"])
     articles, article_codes = _codes(views["article"])
     pairs, pair_of = np.unique(user_codes * len(articles) + article_codes, return_inverse=True)
@@ -75,7 +84,20 @@ def _gather(views: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     user_at, article_at = np.divmod(pairs, len(articles))
     timed_counts = np.bincount(pair_at, minlength=len(pairs))
     columns = {"user": users[user_at], "article": articles[article_at], "timed": timed_counts, "untimed": untimed}
-    return pl.DataFrame(columns), pl.DataFrame({"time": moments[moment_at]})
+    return pl.DataFrame(columns), pl.DataFrame({"time": moments[moment_at]}), _repeats(views, pair_of)
+
+
+def _repeats(views: pl.DataFrame, pair_of: np.ndarray) -> pl.DataFrame:
+    """The views beyond the first at each time, from the columns `dated`, `row` and `file` if there are any.
+
+    Rows of one file that differ, say by device, add up. Files may overlap, so among them the largest count stands.
+    """
+    if "dated" not in views:
+        return pl.DataFrame(schema=dict.fromkeys(("pair", "time", "more"), pl.Int64))
+    counted = views.select("time", "dated", "row", "file", pair=pair_of).filter(pl.col("dated") > 0).unique()
+    by_file = counted.group_by("pair", "time", "file").agg(pl.col("dated").sum())
+    largest = by_file.group_by("pair", "time").agg(more=pl.col("dated").max() - 1)
+    return largest.filter(pl.col("more") > 0).sort("pair", "time")
 
 
 def _codes(ids: pl.Series) -> tuple[pl.Series, np.ndarray]:

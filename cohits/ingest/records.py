@@ -1,6 +1,21 @@
 """What ingest hands to a store: checked articles, and views gathered by reader and article."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import compress
+from typing import NamedTuple
+
+from cohits.times import NO_TIME
+
+Pair = tuple[str, str]  # a reader and an article
+Row = tuple[Pair, list[int], int, dict[int, int]]  # a pair, its times, its untimed count and its repeats
+
+
+class Origin(NamedTuple):
+    """What is known of a row's age, besides its edit time."""
+
+    written_at: int = NO_TIME  # its file's last change, or its arrival; NO_TIME in a backup, which only repeats others
+    zoned: bool = True  # its edit time names a zone, and so cannot be hours off
 
 
 @dataclass(slots=True)
@@ -20,17 +35,64 @@ class Article:
     published_at: int | None = None
     edited_at: int | None = None  # an input older than the stored edit changes nothing
     withdrawn: bool | None = None  # True withdraws a known article, and never makes a new one
+    origin: Origin = field(default=Origin(), compare=False)
 
 
 @dataclass(slots=True)
 class Views:
     """Parallel columns with one entry for each pair of reader and article, a reader's pairs side by side."""
 
-    users: list[str]
-    articles: list[str]
-    times: list[list[int]]  # distinct and ascending
-    untimed: list[int]  # all the views without a time that this one input gave the pair
+    users: list[str] = field(default_factory=list)
+    articles: list[str] = field(default_factory=list)
+    times: list[list[int]] = field(default_factory=list)  # distinct and ascending
+    untimed: list[int] = field(default_factory=list)  # all the views without a time that this one input gave the pair
     samples: dict[str, str] = field(default_factory=dict)  # a reader's sample group; they may have no views
+    # For the few pairs that have any: the views beyond the first at one of its times, as a daily count gives.
+    repeats: dict[Pair, dict[int, int]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.users)
+
+    def pairs(self) -> list[Pair]:
+        return list(zip(self.users, self.articles, strict=True))
+
+    def rows(self) -> Iterator[Row]:
+        for pair, times, untimed in zip(self.pairs(), self.times, self.untimed, strict=True):
+            yield pair, times, untimed, self.repeats.get(pair, {})
+
+    def by_reader(self) -> dict[str, set[str]]:
+        articles: dict[str, set[str]] = {user: set() for user in self.users}
+        for user, article in zip(self.users, self.articles, strict=True):
+            articles[user].add(article)
+        return articles
+
+    def add(self, pair: Pair, times: list[int], untimed: int, repeats: dict[int, int]) -> None:
+        self.users.append(pair[0])
+        self.articles.append(pair[1])
+        self.times.append(times)
+        self.untimed.append(untimed)
+        if repeats:
+            self.repeats[pair] = repeats
+
+    def counts(self) -> list[int]:
+        """The number of views of each pair."""
+        counts = [len(times) + untimed for times, untimed in zip(self.times, self.untimed, strict=True)]
+        if self.repeats:
+            for at, pair in enumerate(self.pairs()):
+                counts[at] += sum(self.repeats.get(pair, {}).values())
+        return counts
+
+    def total(self) -> int:
+        return sum(map(len, self.times)) + sum(self.untimed) + sum(sum(one.values()) for one in self.repeats.values())
+
+    def select(self, wanted: list[bool]) -> "Views":
+        kept = Views(
+            list(compress(self.users, wanted)),
+            list(compress(self.articles, wanted)),
+            list(compress(self.times, wanted)),
+            list(compress(self.untimed, wanted)),
+            self.samples,
+        )
+        if self.repeats:
+            kept.repeats = {pair: self.repeats[pair] for pair in kept.pairs() if pair in self.repeats}
+        return kept

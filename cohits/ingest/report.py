@@ -1,19 +1,24 @@
 """What a reading leaves out, and its bad rows."""
 
-import csv
 import os
 import re
+import zlib
 from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from cohits.cells import text_cell
 from cohits.errors import InputError
-from cohits.ingest.spool import Scratch, Spool
+from cohits.ingest import bad_rows as bad_rows_file
+from cohits.ingest.spool import Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
+from cohits.scratch import Scratch
 
 _SHOWN = 5
+_AHEAD_A_CHUNK = 20
 
 
 def quoted(value: object) -> str:
@@ -22,20 +27,42 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+@dataclass
+class Watch:
+    """What one reading of a watched folder passes on to the next. With it, bad rows are added to their file."""
+
+    # Some of the views that lay in the future, each as its time and a short hash of its reader and article.
+    ahead: dict[tuple[int, int], None] = field(default_factory=dict)
+
+    def ever_ahead(self, ahead: np.ndarray, times: np.ndarray, users: pl.Series, articles: pl.Series) -> np.ndarray:
+        """A view that was in the future stays a bad row when the clock has caught up, until its time is fixed."""
+
+        def mark(at: int) -> tuple[int, int]:
+            return int(times[at]), zlib.crc32(f"{users[at]} {articles[at]}".encode()) % 2**16
+
+        suspects = np.flatnonzero(np.isin(times, [time for time, _ in self.ahead])).tolist()
+        self.ahead |= dict.fromkeys(map(mark, np.flatnonzero(ahead)[-_AHEAD_A_CHUNK:].tolist()))
+        ahead[[at for at in suspects if mark(at) in self.ahead]] = True
+        return ahead
+
+
 class Report:
-    def __init__(self, scratch: Scratch, bad_rows: str | os.PathLike[str] | None) -> None:
+    def __init__(self, scratch: Scratch, bad_rows: str | os.PathLike[str] | None, watch: Watch | None) -> None:
+        self.watch = watch
         self.left_out: Counter[str] = Counter()
         self.notes: list[str] = []
         self.used_key = False  # whether addresses were hashed
         self.bad_rows_path = None if bad_rows is None else Path(bad_rows).expanduser()
         self._bad_rows = Spool(scratch)
-        self._header = dict.fromkeys(["bad_input", "bad_row", "bad_cause"])
+        self._header = dict.fromkeys(bad_rows_file.OWN_COLUMNS)
 
     def add_bad_rows(self, table: Table, chunk: pl.DataFrame, causes: dict[int, str]) -> None:
         """Refuses the input, unless the user asked for a file of bad rows. `causes` is by position in the chunk."""
         positions = sorted(causes)
         if self.bad_rows_path is None:
-            lines = [f"{table.name}, {table.unit} {chunk[ROW][at]}: {causes[at]}" for at in positions[:_SHOWN]]
+            firsts = {causes[at]: at for at in reversed(positions)}  # so that one cause does not hide the others
+            shown = sorted(list(dict.fromkeys([*sorted(firsts.values())[:_SHOWN], *positions[:_SHOWN]]))[:_SHOWN])
+            lines = [f"{table.name}, {table.unit} {chunk[ROW][at]}: {causes[at]}" for at in shown]
             if len(positions) > _SHOWN:
                 lines.append(f"and at least {len(positions) - _SHOWN:,} more bad rows")
             raise InputError("\n".join(lines) + ". Nothing was loaded; --bad-rows FILE loads the other rows")
@@ -53,13 +80,12 @@ class Report:
         """Also when there are none, so that an earlier run's file does not mislead."""
         if self.bad_rows_path is None:
             return
+        rows = bad_rows_file.escaped(row for frame in self._bad_rows for row in frame.iter_rows(named=True))
         try:
-            with self.bad_rows_path.open("w", encoding="utf-8-sig", newline="") as file:
-                writer = csv.writer(file)
-                writer.writerow(map(text_cell, self._header))
-                for frame in self._bad_rows:
-                    for row in frame.iter_rows(named=True):
-                        writer.writerow(text_cell(row.get(name) or "").replace("\0", "\ufffd") for name in self._header)
+            if self.watch is None:
+                bad_rows_file.write(self.bad_rows_path, map(text_cell, self._header), rows)
+            elif self.left_out["bad rows"] or not self.bad_rows_path.exists():
+                bad_rows_file.add(self.bad_rows_path, rows)
         except OSError as error:
             raise InputError(f"--bad-rows {self.bad_rows_path}: {error.strerror}") from None
         if count := self.left_out["bad rows"]:

@@ -7,6 +7,7 @@ import polars as pl
 
 from cohits.ingest import limits
 from cohits.ingest.options import Options
+from cohits.ingest.publication import Gate
 from cohits.ingest.report import Report, quoted
 from cohits.ingest.table import PROBLEM, Table
 from cohits.ingest.time_columns import read_times
@@ -29,6 +30,7 @@ class Rows:
     ) -> None:
         self.table, self.chunk, self.mapping, self.options, self.report = table, chunk, mapping, options, report
         self.date_order: DateOrder | None = options.date_order
+        self.gates: dict[str, Gate] = {}  # the columns that say whether an article is published
         self.standing = np.ones(chunk.height, bool)
         self._causes: dict[int, str] = {}
         if PROBLEM in chunk:

@@ -1,27 +1,13 @@
 """Frames that wait in order, in memory while they are few and on disk after that."""
 
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
-from functools import cached_property
-from itertools import count
 from pathlib import Path
 
 import polars as pl
 
+from cohits.scratch import Scratch
+
 MEMORY_BYTES = 96 * 2**20
-
-
-class Scratch(ExitStack):
-    """A private temporary folder, made on first use and removed on exit."""
-
-    @cached_property
-    def _paths(self) -> Iterator[Path]:
-        folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="cohits-")))
-        return (folder / str(number) for number in count())
-
-    def new_path(self) -> Path:
-        return next(self._paths)
 
 
 class Spool:

@@ -1,9 +1,11 @@
 """What every reader yields: a table that comes in chunks."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import polars as pl
+
+from cohits.times import now
 
 # Columns that a reader adds to a chunk. No input's column has a NUL in its name.
 ROW = "\0row"  # where the user finds the row: a number, or a file's name
@@ -24,6 +26,8 @@ class Table:
     untyped: bool = False  # the format cannot tell 12 from " 12" or 12.0, so ids are tidied
     own_columns: bool = False  # the reader named the columns, so the user's mapping does not apply
     repeats: bool = False  # untimed views come again and again, and count once
+    loaded_lines: int = 0  # at its start; they are not as new as the file is
+    written_at: int | Mapping[str, int] = field(default_factory=now)  # its file's last change, or each row's file's
 
 
 def column_names(header: Iterable[object]) -> list[str]:

@@ -1,4 +1,7 @@
-"""Rows of a table become checked views, with the columns user, article, time and untimed."""
+"""Rows of a table become checked views, with the columns user, article, time and untimed.
+
+A table with times and counts adds `dated`, the count of a row that has a time, and `row`, a hash of all its cells.
+"""
 
 import re
 import unicodedata
@@ -12,30 +15,33 @@ from cohits import times
 from cohits.ingest import limits
 from cohits.ingest.report import quoted
 from cohits.ingest.rows import Rows
+from cohits.ingest.table import PROBLEM, ROW
 from cohits.ingest.urls import matcher
 from cohits.times import NO_TIME
 
 # What exports write for an unknown visitor.
 NO_READER = ("", "-", "(not set)", "(none)", "anonymous", "null", "NULL", "undefined", "\\N")
-_CLOCK_SKEW = 10 * times.MINUTE
 _NOT_A_COUNT = f"is not a whole number of views from 0 to {limits.COUNT:,}"
 
 
 def check_views(rows: Rows, samples: dict[str, str]) -> pl.DataFrame:
-    """One view a row. With a count, one of the views has the row's time and the others have none."""
+    """One view a row, or as many as its count says."""
     if "event" in rows.mapping:
         events = rows.text("event")
         rows.leave_out((events != "page_view") & (events != rows.mapping["event"]), "other events")
     users = _readers(rows, samples)
     articles = _articles(rows)
-    moments = _times(rows)
+    moments = _times(rows, users, articles)
     counts = np.ones(len(users), np.int64)
     if "count" in rows.mapping:
         counts = _counts(rows.text("count"), empty=1)
         rows.reject_cells(counts < 0, "count", _NOT_A_COUNT)
         rows.leave_out(counts == 0, "a count of 0")
-    untimed = counts - (moments != NO_TIME)
-    return rows.finish(pl.DataFrame({"user": users, "article": articles, "time": moments, "untimed": untimed}))
+    timed = moments != NO_TIME
+    checked = {"user": users, "article": articles, "time": moments, "untimed": np.where(timed, 0, counts)}
+    if "count" in rows.mapping and timed.any():
+        checked |= {"dated": np.where(timed, counts, 0), "row": rows.chunk.drop(ROW, PROBLEM, strict=False).hash_rows()}
+    return rows.finish(pl.DataFrame(checked))
 
 
 def check_wide_views(rows: Rows, articles: Sequence[str], samples: dict[str, str]) -> pl.DataFrame:
@@ -81,7 +87,7 @@ def _articles(rows: Rows) -> pl.Series:
     return articles
 
 
-def _times(rows: Rows) -> np.ndarray:
+def _times(rows: Rows, users: pl.Series, articles: pl.Series) -> np.ndarray:
     field = "time" if "time" in rows.mapping else "date"
     if field not in rows.mapping:
         return np.full(rows.chunk.height, NO_TIME)
@@ -92,8 +98,11 @@ def _times(rows: Rows) -> np.ndarray:
         together = (days + " " + cells.fill_null("")).fill_null(cells)
         cells = together.zip_with(cells.fill_null("").str.contains(r"^\s*(\d\d?[:時]|$)"), cells)
     moments = rows.times(field, cells)
-    ahead = moments > times.now() + _CLOCK_SKEW
-    rows.reject_cells(ahead, field, "is in the future: is its time zone right? --timezone sets it")
+    ahead = moments > times.now() + times.CLOCK_SKEW
+    if watch := rows.report.watch:
+        ahead = watch.ever_ahead(ahead & rows.standing, moments, users, articles)
+    when = "is in the future" + ", or was when it was first seen" * bool(watch)
+    rows.reject_cells(ahead, field, f"{when}: is its time zone right? --timezone sets it")
     return moments
 
 

@@ -21,14 +21,14 @@ Limit = Annotated[int, Query(ge=1, le=MAX_K)]
 
 
 def routes(engine: Engine) -> APIRouter:
-    router, model, store = APIRouter(tags=["Editors"]), engine.model, engine.site.store
+    router, model, site = APIRouter(tags=["Editors"]), engine.model, engine.site
 
     @router.get("/articles")
     def search_articles(q: Search = "", limit: Limit = 30) -> list[Headline]:
         """The newest articles that may be shown and have each word of `q` in their id, title or categories."""
         recommender, words = model.recommender(), _folded(q).split()
         catalogue = recommender.graph.catalogue
-        shown = np.flatnonzero(recommender.allowed(Filters(), store.read.marker()))
+        shown = np.flatnonzero(recommender.allowed(Filters(), site.store.read.marker()))
         newest_first = shown[np.argsort(-catalogue.published[shown], kind="stable")].tolist()
         return _headlines(catalogue, islice((at for at in newest_first if _has(words, catalogue, at)), limit))
 
@@ -39,7 +39,7 @@ def routes(engine: Engine) -> APIRouter:
         start = bisect_left(readers, q)
         found = {q, *(one for one in readers[start : start + limit] if one.startswith(q))}
         # The store has the last word: the model may lack a new reader, or still hold a forgotten one.
-        edges = store.read.edges(list(found))
+        edges = site.store.read.edges(list(found))
         return sorted({user for user, length in zip(edges.users, edges.lengths, strict=True) if length})[:limit]
 
     @router.get("/history")

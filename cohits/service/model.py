@@ -39,13 +39,11 @@ class Model:
 
     def histories(self, method: str | None = None) -> CurrentHistories:
         """Any method but the served one is fitted on demand, to the same snapshot, and so can be slow to give."""
-        marker, fitted = self._state
+        (marker, fitted), store = self._state, self.site.store
         name = method or self.method
         if name not in fitted:
             snapshot = fitted[self.method].recommender.snapshot
-            fitted[name] = CurrentHistories(
-                Recommender(self.site.store, snapshot, configured(name, marker), whole=False)
-            )
+            fitted[name] = CurrentHistories(Recommender(store, snapshot, configured(name, marker), whole=False))
         return fitted[name]
 
     def hurry(self) -> None:
@@ -59,7 +57,7 @@ class Model:
         self._thread.join()
 
     def _keep_fresh(self) -> None:
-        failing = False
+        failing, name = False, self.site.store.name
         while not self._stopped:
             try:
                 self._check()
@@ -68,7 +66,7 @@ class Model:
                 failing = False
             except Exception as error:
                 if not failing and isinstance(error, StoreError):
-                    log.error("cohits: %s cannot be read, so requests will fail until it can", self.site.store.name)
+                    log.error("cohits: %s cannot be read, so requests will fail until it can", name)
                 elif not failing:
                     log_failure("fitting the model", error)
                 failing = True
@@ -79,7 +77,11 @@ class Model:
         started, marker, old = time.monotonic(), self.site.store.read.marker(), self._state[0]
         if (marker.stamp, marker.settings) == (old.stamp, old.settings):
             self.level_at, self._hurried = started, False
-        elif marker.erasures != old.erasures or started - self._fitted_at >= rest(self.fit_seconds, self._hurried):
+        elif (
+            marker.epoch != old.epoch
+            or not self.recommender().snapshot.precedes(marker)
+            or started - self._fitted_at >= rest(self.fit_seconds, self._hurried)
+        ):
             self._fit(started, marker)
 
     def _fit(self, started: float, marker: Marker) -> None:

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body
+from pydantic import FailFast
 
 from cohits.service.engine import Engine
 from cohits.service.schemas import MAX_ARTICLES, MAX_VIEWS, Article, Forget, Hide, View
@@ -13,7 +14,9 @@ def routes(engine: Engine) -> APIRouter:
     router, site = APIRouter(tags=["Writes"]), engine.site
 
     @router.post("/views")
-    async def post_views(views: Annotated[list[View], Body(min_length=1, max_length=MAX_VIEWS)]) -> dict[str, int]:
+    async def post_views(
+        views: Annotated[list[View], FailFast(), Body(min_length=1, max_length=MAX_VIEWS)],
+    ) -> dict[str, int]:
         """Record views, oldest first: all of them or none. One sent again with the same time counts once."""
         arrival = now()  # a microsecond apart, they keep their order
         await engine.add_views([view.row(moment) for moment, view in enumerate(views, arrival - len(views))])
@@ -21,7 +24,7 @@ def routes(engine: Engine) -> APIRouter:
 
     @router.post("/articles")
     def post_articles(
-        articles: Annotated[list[Article], Body(min_length=1, max_length=MAX_ARTICLES)],
+        articles: Annotated[list[Article], FailFast(), Body(min_length=1, max_length=MAX_ARTICLES)],
     ) -> dict[str, int]:
         """Add, edit or withdraw articles: all of them or none."""
         rows = [{"article_id": None} | article.model_dump(exclude_unset=True) for article in articles]
@@ -38,7 +41,7 @@ def routes(engine: Engine) -> APIRouter:
     @router.post("/forget")
     def forget(request: Forget) -> dict[str, int]:
         """Delete readers for good. Later views under their ids are accepted and dropped."""
-        deleted = site.forget(request.users)
+        deleted = site.forget(request.users, dry_run=request.dry_run)
         engine.model.hurry()
         return {"deleted": deleted}
 

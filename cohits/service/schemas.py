@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from cohits.ingest.timestamps import parse_time
 from cohits.ingest.views import NO_READER
@@ -15,6 +15,7 @@ from cohits.times import duration, to_datetime
 
 MAX_VIEWS = 10_000  # in one post, which is one transaction
 MAX_ARTICLES = 1_000
+_MOST_KEYS = 30
 
 
 def _someone(user: str) -> str:
@@ -30,13 +31,22 @@ def _method(name: str) -> str:
 
 
 Id = Annotated[str, BeforeValidator(as_id)]
-Ids = Annotated[tuple[Id, ...], Field(max_length=MAX_IDS)]
+Ids = Annotated[tuple[Id, ...], Field(max_length=MAX_IDS, fail_fast=True)]
 Time = Annotated[str | int | float | None, Field(description="ISO 8601 or Unix seconds; UTC unless it names a zone")]
 MethodName = Annotated[str, Field(json_schema_extra={"enum": [*METHODS]}), AfterValidator(_method)]
 
 
 class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a misspelt filter must not pass for no filter
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_keys(cls, given: Any) -> Any:
+        """Otherwise each unknown key would make an error of its own."""
+        if isinstance(given, dict) and len(given) > _MOST_KEYS:
+            unknown = next(key for key in given if key not in cls.model_fields)
+            raise ValueError(f"it has {len(given):,} keys, and {unknown[:60]!r} is none that it may have")
+        return given
 
 
 class ListOptions(_Request):
@@ -86,7 +96,7 @@ class Article(_Request):
     lead: str | None = None
     text: str | None = None
     url: str | None = None
-    category: str | list[str] | None = None
+    category: str | Annotated[list[str], Field(fail_fast=True)] | None = None
     subcategory: str | None = None
     topic: str | None = None
     published: Time = None
@@ -101,6 +111,7 @@ class Hide(_Request):
 
 class Forget(_Request):
     users: Ids = Field(min_length=1)
+    dry_run: bool = Field(False, description="Only count the readers who would be deleted")
 
 
 @dataclass

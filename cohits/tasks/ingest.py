@@ -1,7 +1,5 @@
 """Load checked input into a store."""
 
-import hashlib
-import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -12,38 +10,45 @@ from cohits.batching import ahead, without_collections
 from cohits.errors import InputError
 from cohits.graph.stores.interface import Store
 from cohits.graph.writing import settings
-from cohits.graph.writing.articles import analyse_new_text, put_articles
+from cohits.graph.writing.articles import prepared, put_articles
 from cohits.graph.writing.edit import CHANGES_KEPT, Edit, edit
 from cohits.graph.writing.report import IngestReport
-from cohits.graph.writing.views import all_known, put_views, total
+from cohits.graph.writing.unfinished import finish
+from cohits.graph.writing.views import all_known, portions, put_views
 from cohits.ingest.addresses import key_name
-from cohits.ingest.inputs import Inputs, kind_of, read_inputs
+from cohits.ingest.inputs import Inputs, read_inputs
 from cohits.ingest.options import Options
-from cohits.ingest.readers.files import is_input
 from cohits.ingest.records import Article, Views
+from cohits.ingest.report import Watch
 from cohits.progress import track
+from cohits.tasks import outputs
 
-log = logging.getLogger("cohits")
 _MANY = 50_000
 _MOST = 1_000_000
 
 
-def ingest(store: Store | None, articles: Any, views: Any, options: Options) -> IngestReport:
+def ingest(
+    store: Store | None, articles: Any, views: Any, options: Options, watch: Watch | None = None
+) -> IngestReport:
     """Check all the input, then write it in batches that can be repeated. A dry run needs no store."""
     if articles is None and views is None:
         raise InputError("there is nothing to load: give articles, views or both")
     if store and options.key_file is None:
         options = replace(options, key_file=store.key_file)
-    with read_inputs(articles, views, options) as inputs:
+    with read_inputs(articles, views, options, watch) as inputs:
         report = IngestReport(left_out=Counter(inputs.left_out), notes=list(inputs.notes))
         if store is None or options.dry_run:
             return replace(report, articles_added=inputs.article_count, views_added=inputs.view_count, dry_run=True)
+        if options.bad_rows and inputs.left_out.get("bad rows"):
+            outputs.remember(store, Path(options.bad_rows).expanduser(), "bad rows")
+            outputs.clear_of_forgotten(store, Path(options.bad_rows).expanduser())
         if inputs.used_key and options.key_file:
             edit(store, _note_key, options.key_file, options.new_key)
-        report.add(load_articles(store, _repeats_together(inputs), inputs.article_count))
+        if articles is not None:
+            report.add(load_articles(store, _repeats_together(inputs), inputs.article_count))
         # Each commit to a file rewrites a page for every article in it, so a very large load commits less often.
         size = store.batch_size if store.remote else min(max(store.batch_size, inputs.pair_count // 10), _MOST)
-        report.add(load_views(store, inputs.view_batches(size), inputs.pair_count))
+        report.add(load_views(store, inputs.view_batches(size), inputs.pair_count, size))
         return report
 
 
@@ -57,7 +62,9 @@ def _note_key(current: Edit, key_file: Path, new: bool) -> None:
 def load_articles(store: Store, batches: Iterable[list[Article]], count: int) -> IngestReport:
     report = IngestReport()
     for batch in track(batches, "Loading articles", total=count, size=len):
-        report.add(edit(store, put_articles, batch, analyse_new_text(store.read, batch)))
+        for part, analysed in prepared(store.read, batch):
+            report.add(edit(store, put_articles, part, analysed))
+    report.urls_matched += finish(store)
     return report
 
 
@@ -72,8 +79,9 @@ def _repeats_together(inputs: Inputs) -> Iterator[list[Article]]:
             yield waiting.pop(number)
 
 
-def load_views(store: Store, batches: Iterable[Views], pairs: int) -> IngestReport:
+def load_views(store: Store, batches: Iterable[Views], pairs: int, size: int) -> IngestReport:
     report, catalogued = IngestReport(), set[str]()
+    batches = (part for batch in batches for part in portions(batch, size))
 
     def checked(batch: Views) -> tuple[Views, bool]:
         """While an input looks like a repeat, find that out ahead of its turn."""
@@ -84,30 +92,7 @@ def load_views(store: Store, batches: Iterable[Views], pairs: int) -> IngestRepo
         # A long export that is mostly known stays a small change; only what is really new counts as bulk.
         bulk = pairs > CHANGES_KEPT / 4 and report.views_added > max(report.views_known, _MANY)
         if known:
-            report.views_known += total(batch)
+            report.views_known += batch.total()
         else:
             report.add(edit(store, put_views, batch, catalogued, recorded=not bulk))
     return report
-
-
-def ingest_new_files(store: Store, folder: Path, options: Options) -> list[InputError]:
-    """Load the files that are new or changed since last time. Those that are refused do not hold up the rest."""
-    seen = set(store.read.seen_files())
-    taken, refused = set(), []
-    for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder)
-        if any(part.startswith(".") for part in name.parts) or not path.is_file():
-            continue
-        stat = path.stat()
-        fingerprint = hashlib.sha256(repr((name.parts, stat.st_size, stat.st_mtime_ns)).encode()).hexdigest()[:20]
-        try:
-            if fingerprint not in seen and is_input(path.name) and stat.st_size:
-                # What cannot be told is tried as views, so that its refusal says what is wrong with it.
-                articles, views = (path, None) if kind_of(path, options) == "articles" else (None, path)
-                log.info("%s", ingest(store, articles, views, options))
-            taken.add(fingerprint)
-        except InputError as error:
-            refused.append(error)
-    if taken != seen:
-        store.write(lambda tx, _: tx.put_seen_files(sorted(taken)))
-    return refused

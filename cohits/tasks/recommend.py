@@ -28,7 +28,7 @@ class Recommender:
         self.graph = snapshot.graph
         self.method = method
         self.lists = Lists(method, self.graph, None if whole else StoreHops(store, self.graph))
-        self._listed: tuple[int | None, Mask] = None, self.graph.catalogue.listed
+        self._listed: tuple[object, Mask] = None, self.graph.catalogue.listed
 
     def recommend(self, question: Question, marker: Marker | None = None) -> Recommendations:
         [question] = questions = self.by_id([question])
@@ -56,13 +56,13 @@ class Recommender:
         return read_histories(self.store.read, self.graph, [(one.user, one.read) for one in questions])
 
     def allowed(self, filters: Filters, marker: Marker) -> Mask:
-        removals, listed = self._listed
-        if removals != marker.removals:
+        (known, listed), state = self._listed, (marker.store_id, marker.removals)
+        if known != state:
             if marker.stamp != self.snapshot.stamp:
                 removed = find(self.graph.catalogue.ids, self.store.read.article_ids(removed_only=True))
                 listed = self.graph.catalogue.eligible.copy()
                 listed[removed[removed >= 0]] = False
-            self._listed = marker.removals, listed
+            self._listed = state, listed
         return allowed(self.graph, filters, listed)
 
     def answer(self, questions: Sequence[Question], histories: Histories, marker: Marker) -> list[Recommendations]:

@@ -26,6 +26,9 @@ def do_everything(site):
     assert len(site.recommend("reader-17")) == 10
     site.refresh()
     site.hide("a1")
+    with site.store.driver.session() as session:
+        edges = "MATCH ()-[r:SIMILAR|RECOMMENDED]->({id: 'a1', hidden: true}) RETURN count(r)"
+        assert session.run(edges).value() == [0]
     site.forget("reader-17")
     site.remove_views(end="2025-06-08")
     site.refresh()
@@ -74,13 +77,13 @@ def test_the_graph_has_the_documented_shape(neo4j):
 @pytest.fixture
 def queries(monkeypatch):
     """Each query that reaches the server, with its parameters and result."""
-    seen, value = [], Neo4jQueries.value
+    seen, rows = [], Neo4jQueries.rows
 
     def spy(self, query, **parameters):
-        seen.append((query, parameters, value(self, query, **parameters)))
+        seen.append((query, parameters, rows(self, query, **parameters)))
         return seen[-1][2]
 
-    monkeypatch.setattr(Neo4jQueries, "value", spy)
+    monkeypatch.setattr(Neo4jQueries, "rows", spy)
     return seen
 
 
@@ -95,7 +98,7 @@ def test_recommend_runs_the_hops_and_pulls_only_the_subgraph(neo4j, queries, met
         site.recommend("u00001", method=method)
         edges = site.status().edges
     assert {"readers_of", "newest_readers_of"} & {name for name, _, _ in queries}
-    pulled = [row for name, _, rows in queries if name == "edges" for row in rows]
+    pulled = [row for name, _, rows in queries if name == "edges" for row in rows[0][0]]
     assert 20 < len(pulled) <= 500
     assert sum(len(row[1]) for row in pulled) < edges / 4
 

@@ -1,3 +1,4 @@
+import os
 import pickle
 import shutil
 
@@ -7,7 +8,7 @@ import pytest
 import cohits
 from cohits.graph.snapshot import Snapshots
 from cohits.graph.writing import edit
-from tests.support.logs import contents, ids, load_sample, view
+from tests.support.logs import contents, ids, load_sample, open_files, view, wait_until
 
 
 @pytest.fixture
@@ -80,3 +81,23 @@ def test_a_restored_copy_does_not_take_the_cache_of_another_future(tmp_path):
         with cohits.open(path) as site:
             site.ingest(views=[view(user, "a")])
             assert site.graph().readers == ["u", user]
+
+
+def test_the_cache_is_not_open_when_it_is_replaced_nor_for_long(tmp_path, monkeypatch):
+    """Windows would refuse the first, and the second would make it refuse other processes."""
+    path, cache, replaced, replace = tmp_path / "site.db", str(tmp_path / "site.db.cache"), [], os.replace
+    with cohits.open(path) as site:
+        load_sample(site)
+        expected = contents(site.graph())
+    with cohits.open(path) as idle:
+        graph = idle.graph()
+        wait_until(lambda: cache not in open_files(), seconds=10)
+        os.unlink(cache)
+        assert contents(graph) == expected
+    monkeypatch.setattr(os, "replace", lambda *paths: replaced.append(cache in open_files()) or replace(*paths))
+    for _ in range(2):
+        with cohits.open(path) as reading, cohits.open(path) as writing:
+            reading.graph()
+            writing.ingest(views=[view(f"new-{len(replaced)}", "a1")])
+            writing.graph()
+    assert replaced == [False] * 3

@@ -143,8 +143,8 @@ def test_the_papers_reader_table_keeps_the_sample_group(site, tmp_path):
 
 
 def test_a_newer_format_is_refused(site, address):
-    site.store.write(lambda tx, _: tx.put_marker({"format": 2}))
-    with pytest.raises(cohits.StoreError, match=r"format 2.*upgrade"):
+    site.store.write(lambda tx, _: tx.put_marker({"format": 3}))
+    with pytest.raises(cohits.StoreError, match=r"format 3.*upgrade"):
         cohits.open(address)
 
 

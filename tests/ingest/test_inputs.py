@@ -109,7 +109,8 @@ def test_nothing_is_fine():
 
 def test_counts():
     read = Read(views=[view(count="1,200"), view(count=2.0, time="2024-01-02"), view(article="b", count=0)])
-    assert read.pairs == {("u", "a"): ([at("2024-01-02")], 1201)}
+    assert read.pairs == {("u", "a"): ([at("2024-01-02")], 1200)}
+    assert read.batches[0].repeats == {("u", "a"): {at("2024-01-02"): 1}}
     assert read.inputs.view_count == 1202
     for bad in (-1, 1.5, "1.000", "many", 10**10):
         assert "whole number" in refusal(views=[view(count=bad)])

@@ -119,3 +119,23 @@ def test_the_curl_examples_in_the_docs_work(embedded, serve, monkeypatch):
         command = example.replace("localhost:8000", client.url.removeprefix("http://"))
         done = subprocess.run(f"{command} --silent --fail-with-body", shell=True, capture_output=True, text=True)
         assert done.returncode == 0, (example, done.stdout, done.stderr)
+
+
+def test_it_fails_while_its_store_is_gone_and_follows_the_next_one(address, request, spawn, tmp_path):
+    with cohits.open(address) as site:
+        load_sample(site)
+    client = spawn(address)
+    first = listed(client)[0]
+    ok(client.post("/views", json=[view("early", "a1")]))
+    if "://" in address:
+        request.getfixturevalue("neo4j").clear()
+    for file in tmp_path.glob("site.db*"):
+        file.unlink()
+    assert client.post("/views", json=[view("lost", "a1")]).status_code == 503
+    assert [client.get(path).status_code for path in ("/health", "/recommendations")] == [503, 503]
+    with cohits.open(address) as site:
+        site.ingest([{"id": first}, {"id": "new"}])
+        site.hide(first)
+        ok(client.post("/views", json=[view("late", first)]))
+        assert (listed(client), ok(client.get("/readers")), site.graph().readers) == (["new"], ["late"], ["late"])
+    ok(client.get("/health"))

@@ -1,5 +1,6 @@
 """Small logs for tests."""
 
+import os
 import subprocess
 import sys
 import time
@@ -15,6 +16,7 @@ from cohits.graph.model import Graph
 SAMPLE = Path(cohits.__file__).parent / "sample"
 SPACE = {"a1", "a7", "a13", "a19", "a25", "a31", "a37"}  # the sample's articles of that category
 START = 1_700_000_000  # Unix seconds
+LOG_LINE = '{} - - [17/May/2015:10:05:03 +0000] "GET /story HTTP/1.1" 200 9 "-" "Mozilla/5.0 Firefox/115.0"\n'
 COMMAND = [sys.executable, "-m", "cohits"]
 
 
@@ -82,3 +84,14 @@ def contents(graph):
     arrays = [graph.indptr, graph.articles, graph.first, graph.last, graph.counts, catalogue.terms.toarray()]
     arrays += [catalogue.published, catalogue.catalogued, catalogue.removed]
     return [graph.readers, catalogue.ids, catalogue.titles, catalogue.vocabulary, *(one.tolist() for one in arrays)]
+
+
+def unprivileged(*command):
+    """A command to which file permissions apply, as they do not to root."""
+    return (
+        ["setpriv", "--bounding-set=-dac_override,-dac_read_search", *command] if os.geteuid() == 0 else list(command)
+    )
+
+
+def open_files():
+    return {os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()}

@@ -39,18 +39,20 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def make_server():
+def make_server(settings=None):
+    """`settings` are further lines of neo4j.conf, as a dict."""
     if shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True).returncode == 0:
-        return DockerServer()
+        return DockerServer(settings or {})
     if shutil.which("java") and shutil.which("mvn"):
-        return JarServer()
+        return JarServer(settings or {})
     raise NoServer("Neo4j needs either Docker, or Java 17 and Maven")
 
 
 class Server:
     """`start` again after `kill` brings the same data back at the same address."""
 
-    def __init__(self):
+    def __init__(self, settings):
+        self.settings = settings
         self.bolt_port, self.http_port = free_port(), free_port()
         self.uri = f"bolt://127.0.0.1:{self.bolt_port}"
         self.password = secrets.token_hex(8)
@@ -98,6 +100,8 @@ class DockerServer(Server):
             self.container.get_wrapped_container().start()
         else:
             self.container = Neo4jContainer(f"neo4j:{VERSION}-community", password=self.password)
+            for name, value in self.settings.items():
+                self.container.with_env(f"NEO4J_{name.replace('_', '__').replace('.', '_')}", value)
             self.container.with_bind_ports(7687, self.bolt_port).with_bind_ports(7474, self.http_port).start()
         self.wait()
 
@@ -112,8 +116,8 @@ class DockerServer(Server):
 class JarServer(Server):
     process = None
 
-    def __init__(self):
-        super().__init__()
+    def __init__(self, settings):
+        super().__init__(settings)
         self.java = ["java", "-cp", f"{_jars()}/*"]
         self.home = Path(tempfile.mkdtemp(prefix="cohits-neo4j-"))
         (self.home / "conf").mkdir()
@@ -123,6 +127,7 @@ class JarServer(Server):
             "client.allow_telemetry=false",
         ]
         settings.append("db.tx_log.rotation.retention_policy=512M size")
+        settings += [f"{name}={value}" for name, value in self.settings.items()]
         for name, port in (("bolt", self.bolt_port), ("http", self.http_port)):
             settings.append(f"server.{name}.enabled=true")
             settings += [f"server.{name}.{kind}_address=127.0.0.1:{port}" for kind in ("listen", "advertised")]

@@ -1,60 +1,15 @@
+"""Deleting views: by range, and by age."""
+
+import io
 import time
+from datetime import timedelta
 
 import pytest
 
 import cohits
-from cohits.graph.writing.articles import put_articles
-from cohits.graph.writing.edit import edit
-from cohits.ingest.records import Article
-from tests.support.logs import START, contents, ids, load_sample, planted, records, view
-
-SECRET = "a-reader-who-asked-to-go"
-LOG_LINE = '{} - - [17/May/2015:10:05:03 +0000] "GET /story HTTP/1.1" 200 9 "-" "Mozilla/5.0 Firefox/115.0"\n'
-
-
-def test_a_forgotten_reader_never_comes_back(site):
-    load_sample(site)
-    site.refresh()
-    assert (site.forget("reader-17"), site.forget("reader-17")) == (1, 0)
-    assert load_sample(site).left_out["of forgotten readers"] == 2
-    assert site.stored("reader-17") == []
-    assert site.recommend("reader-17").basis == "trending"
-    assert "reader-17" not in site.graph().readers
-
-
-def test_a_forgotten_id_is_in_no_file_even_with_the_store_open_elsewhere(tmp_path):
-    articles, views = records(planted(readers=3000, timed=True))
-    views += [view(SECRET, one["article_id"], 1) for one in articles[:40]]
-    with cohits.open(tmp_path / "site.db") as site, cohits.open(tmp_path / "site.db") as other:
-        for part in range(5):
-            site.ingest(articles, views[part::5])
-        site.refresh(method="popular")
-        site.ingest(views=[view(SECRET, "a0050", 2)])
-        other.graph()
-        assert SECRET.encode() in site.store.cache_file.read_bytes()
-        site.forget(SECRET)
-        other.snapshots.save()
-        assert [path.name for path in tmp_path.iterdir() if SECRET.encode() in path.read_bytes()] == []
-
-
-def test_a_forgotten_id_is_in_no_property_on_neo4j(neo4j):
-    with cohits.open(neo4j.uri) as site:
-        site.ingest(views=[view(SECRET, "a"), view("u", "b")])
-        site.refresh()
-        site.forget(SECRET)
-    assert SECRET not in str(neo4j.query("MATCH (n) RETURN properties(n)"))
-    assert not site.store.cache_file.exists()
-
-
-def test_forgetting_by_address(site, tmp_path):
-    (tmp_path / "access.log").write_text(LOG_LINE.format("198.18.0.2") + LOG_LINE.format("198.18.0.3"))
-    site.ingest(views=tmp_path / "access.log")
-    assert not any("198.18" in user for user in site.graph().readers)
-    with pytest.raises(cohits.InputError, match="--address"):
-        site.forget("198.18.0.2")
-    assert site.forget(address="198.18.0.2") == 1
-    site.ingest(views=tmp_path / "access.log")
-    assert site.status().readers == 1
+from cohits.cli import main
+from cohits.times import duration
+from tests.support.logs import START, contents, load_sample, view
 
 
 def test_a_bad_load_can_be_undone(site):
@@ -82,63 +37,45 @@ def test_each_refresh_applies_retention(site, monkeypatch):
     assert site.graph().readers == ["undated"]
 
 
-def test_a_backup_moves_everything_from_the_embedded_store(site, tmp_path):
-    backup = tmp_path / "backup.jsonl.gz"
-    with cohits.open(tmp_path / "old.db") as old:
-        load_sample(old)
-        edit(old.store, put_articles, [Article("a2", withdrawn=True)], {})
-        old.ingest(views=[view("u", "unknown"), view("u", "unknown")])
-        old.hide(["a1", "unknown"])
-        old.forget("reader-17")
-        old.configure("cohits", mu=0.5)
-        old.retain("36500d")
-        old.export(backup)
-        site.ingest(views=[view("reader-17", "a3", 0)])
-        site.ingest(backup=backup)
-        assert contents(site.graph()) == contents(old.graph())
-        assert site.recommend("reader-4", method="cohits") == old.recommend("reader-4", method="cohits")
-        assert site.status().retention == old.status().retention
-    marker = site.store.read.marker()
-    site.ingest(backup=backup)
-    assert site.store.read.marker() == marker
-    assert load_sample(site).views_added == 0
-    assert not {"a1", "a2"} & set(ids(site.recommend(k=50)))
+@pytest.mark.parametrize("period", ["6M", "1.5 M", "15m", "23h", timedelta(hours=1), 0])
+def test_a_retention_that_would_empty_the_log_is_refused(site, period):
+    load_sample(site)
+    with pytest.raises(cohits.InputError):
+        site.retain(period)
+    assert (site.status().views, site.status().retention) == (755, None)
 
 
-@pytest.mark.parametrize(
-    "spoil", [lambda lines: lines[:-1], lambda lines: [*lines[:60], b'{"reader": 1}', *lines[60:]]]
-)
-def test_a_damaged_backup_is_refused_whole(tmp_path, spoil):
-    with cohits.open(tmp_path / "old.db") as old, cohits.open(tmp_path / "new.db") as new:
-        load_sample(old)
-        old.export(path := tmp_path / "backup.jsonl")
-        path.write_bytes(b"\n".join(spoil(path.read_bytes().splitlines())))
-        with pytest.raises(cohits.InputError, match=r"line \d+"):
-            new.ingest(backup=path)
-        assert new.status().articles == 0
+def test_a_capital_m_is_no_duration():
+    assert (duration("15m"), duration("2H")) == (15 * 60 * 10**6, 2 * 3600 * 10**6)
+    with pytest.raises(cohits.InputError, match="months or minutes"):
+        duration("15M")
 
 
-def test_an_export_replaces_only_an_earlier_backup(tmp_path):
-    with cohits.open(tmp_path / "site.db") as site:
-        load_sample(site)
-        for _ in range(2):
-            site.export(tmp_path / "backup.jsonl.gz")
-        for target in (tmp_path / "site.db", tmp_path, tmp_path / "nowhere/backup.jsonl"):
-            with pytest.raises(cohits.InputError):
-                site.export(target)
-        with pytest.raises(cohits.InputError, match="--backup"):
-            site.ingest(views=tmp_path / "backup.jsonl.gz")
-        assert site.status().views == 755
+def test_every_command_that_deletes_has_a_dry_run(site, address, tmp_path, capsys, monkeypatch):
+    def state():
+        site.export(file := io.BytesIO())
+        return file.getvalue(), site.store.read.marker(), site.stored("reader-17"), site.store.read.seen_files()
 
-
-def test_a_restored_store_refuses_another_key(tmp_path):
-    (log := tmp_path / "access.log").write_text(LOG_LINE.format("198.18.0.2"))
-    with cohits.open(tmp_path / "old.db") as old, cohits.open(tmp_path / "new.db") as new:
-        old.ingest(views=log)
-        old.export(tmp_path / "backup.jsonl")
-        new.ingest(backup=tmp_path / "backup.jsonl")
-        for attempt in (lambda: new.ingest(views=log), lambda: new.forget(address="198.18.0.2")):
-            with pytest.raises(cohits.InputError, match="not the key"):
-                attempt()
-        assert new.ingest(views=log, key_file=old.store.key_file).views_known == 1
-        assert new.ingest(views=log, new_key=True).readers_added == 1
+    with cohits.open(tmp_path / "other.db") as other:
+        other.forget("reader-17")
+        other.export(tmp_path / "backup.jsonl")
+    (inbox := tmp_path / "inbox").mkdir()
+    (inbox / "new.csv").write_text("user_id,article_id\nu,a1\n")
+    load_sample(site)
+    site.refresh()
+    site.retain("36500d")
+    before = state()
+    for command, said in {
+        "forget reader-17 nobody": "Would delete 1 of 2 readers",
+        "prune --retain 1d": "Would delete 755 views, and 150 readers",
+        "prune --from 2000-01-01": "Would delete 755 views, and 150 readers",
+        "hide a1": "Would hide: a1",
+        f"ingest --backup {tmp_path / 'backup.jsonl'}": "Would delete 1 readers",
+        f"refresh --active 1s --from {inbox} --output {tmp_path / 'lists.csv'}": "remove 149 old lists, and refresh 1",
+    }.items():
+        assert main([*command.split(), "--dry-run", "--store", address]) == 0
+        assert said in capsys.readouterr().out
+    monkeypatch.setattr("cohits.graph.writing.settings.now", lambda: int(time.time() + 40_000 * 86400) * 10**6)
+    assert site.refresh(dry_run=True).views_deleted == 755
+    assert state() == before
+    assert not (tmp_path / "lists.csv").exists()

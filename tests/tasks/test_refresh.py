@@ -152,3 +152,44 @@ def test_it_calibrates_at_first_and_after_growth_but_not_every_time(tmp_path):
         site.ingest(views=views)
         assert site.refresh().calibrated
         assert site.refresh().skipped
+
+
+def test_a_file_alone_satisfies_no_monitor_of_stored_lists(site, tmp_path):
+    load_sample(site)
+    alone = {"output": tmp_path / "x.csv", "file_only": True}
+    site.refresh(**alone)
+    assert site.status().stale(max_list_age="1h") == ["no refresh has finished"]
+    site.refresh()
+    assert site.refresh(**alone).skipped
+    assert site.refresh().skipped
+    site.ingest(views=[view("u", "a1", 0)])
+    assert not site.refresh(**alone).skipped
+    assert site.status().stale(max_list_age="0.001s")
+
+
+def test_what_is_read_after_a_refresh_leaves_the_stored_list(site, request):
+    load_sample(site)
+    site.refresh()
+    before, others = site.stored("reader-17"), site.stored("reader-4")
+    [url] = [one.url for one in site.store.read.articles([before[3]])]
+    site.ingest(views=[view("reader-17", before[0]), {"user_id": "reader-17", "url": url}])
+    assert (site.stored("reader-17"), site.stored("reader-4")) == (before[1:3] + before[4:], others)
+    if "://" in site.store.name:
+        edges = "MATCH (:User {id: 'reader-17'})-[r:RECOMMENDED]->(a) WITH a ORDER BY r.rank RETURN collect(a.id)"
+        assert request.getfixturevalue("neo4j").query(edges) == [[site.stored("reader-17")]]
+
+
+@pytest.mark.parametrize("gap", [False, True])
+def test_what_is_read_during_a_run_is_not_stored(site, monkeypatch, gap):
+    load_sample(site)
+    first, top = site.recommend("reader-17", method="popular")[0].article_id, Lists.top
+
+    def meanwhile(*arguments):
+        site.ingest(views=[view("reader-17", first)])
+        if gap:  # an erasure clears the record of changes
+            site.forget("reader-4")
+        return top(*arguments)
+
+    monkeypatch.setattr(Lists, "top", meanwhile)
+    site.refresh(method="popular")
+    assert (len(site.stored("reader-17")), first in site.stored("reader-17")) == (9, False)

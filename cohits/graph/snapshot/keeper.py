@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 import orjson
 
@@ -27,20 +28,22 @@ class Snapshots:
         self.max_views = max_views
         self._snapshot: Snapshot | None = None
         self._saved: str | None = None  # the stamp in the file
-        self._erasures = 0
+        self._epoch: tuple[str, int] | None = None
         self._lock = threading.RLock()
 
     def current(self, marker: Marker | None = None) -> Snapshot:
         """A snapshot that holds every write made before this call."""
         with self._lock:
             marker = marker or self.store.read.marker()
-            if self._snapshot is None or self._erasures != marker.erasures:
+            if self._snapshot is None or self._epoch != marker.epoch:
                 self._snapshot = cache.load(self.store.cache_file, self.max_views)
                 self._saved = self._snapshot.stamp if self._snapshot else None
             if self._snapshot is None or self._snapshot.stamp != marker.stamp:
                 self._snapshot = self._snapshot and self._advanced(self._snapshot, marker)
-            self._erasures = marker.erasures
+            self._epoch = marker.epoch
             if self._snapshot is None:
+                with suppress(OSError):
+                    cache.delete(self.store.cache_file)  # it may have readers who were erased from another machine
                 self._snapshot = self.pull()
                 self.save()
             return self._snapshot
@@ -51,25 +54,30 @@ class Snapshots:
         catalogue = Catalogue.joined(self._entries(self.store.read.article_ids()))
         edges = track(self.store.read.all_edges(), "Reading the graph", size=lambda some: len(some.articles))
         graph, trimmed = merged(Graph.of(catalogue, [], [], []), catalogue, without_collections(edges), self.max_views)
-        return Snapshot(graph, marker.revision, marker.stamp, self.max_views, trimmed)
+        return Snapshot(graph, marker.store_id, marker.revision, marker.stamp, self.max_views, trimmed)
 
     def save(self) -> None:
         with self._lock:
             if self._snapshot is None or self._saved == self._snapshot.stamp:
                 return
             # The file must never outlive a forget, even one that happens while it is being written.
-            if self.store.read.marker().erasures == self._erasures:
-                try:
-                    cache.save(self.store.cache_file, self._snapshot)
-                    self._saved = self._snapshot.stamp
-                except OSError as error:
-                    log.warning("The graph is not cached, so the next start will be slower: %s", error)
-            if self.store.read.marker().erasures != self._erasures:
+            if self.store.read.marker().epoch != self._epoch:
+                return
+            path, self._saved = self.store.cache_file, self._snapshot.stamp
+            try:
+                cache.save(path, self._snapshot)
+            except OSError as error:
+                log.warning("The graph is not cached, so the next start will be slower: %s", error)
+            if self.store.read.marker().epoch != self._epoch:
                 with suppress(OSError):
-                    self.discard()
+                    cache.delete(path)
 
-    def discard(self) -> None:
-        cache.delete(self.store.cache_file)
+    def close(self) -> None:
+        """Save the snapshot, and let go of it and so of its file."""
+        try:
+            self.save()
+        finally:
+            self._snapshot = None
 
     def _advanced(self, snapshot: Snapshot, marker: Marker) -> Snapshot | None:
         """None if the changes that are kept do not lead from the snapshot to the marker."""
@@ -89,7 +97,8 @@ class Snapshots:
                 return None  # its edges were left out, and now count
         edges = _joined(edges for body in bodies for edges in body["edges"])
         graph, trimmed = merged(snapshot.graph, catalogue, edges, self.max_views)
-        return Snapshot(graph, changes[-1].revision, changes[-1].stamp, self.max_views, snapshot.trimmed or trimmed)
+        last, trimmed = changes[-1], snapshot.trimmed or trimmed
+        return replace(snapshot, graph=graph, revision=last.revision, stamp=last.stamp, trimmed=trimmed)
 
     def _entries(self, ids: Iterable[str]) -> list[Catalogue]:
         parts = [Catalogue.of([])]

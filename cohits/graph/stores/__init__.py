@@ -12,6 +12,7 @@ def open_store(
     address: str | os.PathLike[str] | None = None,
     *,
     create: bool = True,
+    migrate: bool = True,
     username: str | None = None,
     password: str | None = None,
     database: str | None = None,
@@ -22,7 +23,7 @@ def open_store(
     if "://" not in address:
         from cohits.graph.stores.sqlite import SqliteStore
 
-        return SqliteStore(Path(address).expanduser(), create=create)
+        return SqliteStore(Path(address).expanduser(), create=create, migrate=migrate)
     from cohits.graph.stores.neo4j import Neo4jStore
 
     return Neo4jStore(
@@ -32,4 +33,5 @@ def open_store(
         database or os.environ.get("NEO4J_DATABASE") or None,
         label_prefix or os.environ.get("COHITS_LABEL_PREFIX") or "",
         create=create,
+        migrate=migrate,
     )

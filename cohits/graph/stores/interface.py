@@ -4,17 +4,18 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from cohits.errors import StoreError
 from cohits.graph.matching import waiting_key
-from cohits.ingest.records import Views
+from cohits.ingest.records import Pair, Views
 from cohits.ingest.urls import is_url
 from cohits.times import NO_TIME
 
 T = TypeVar("T")
-FORMAT = 1
+FORMAT = 2
 OPENING = 60  # characters that stand in for a missing title
 
 
@@ -27,6 +28,7 @@ class Marker:
     """The store's one record about itself. Every write locks it first, so writers take turns."""
 
     format: int = FORMAT
+    migrating_from: int = 0  # an earlier format, until all its data has been brought up to this one
     store_id: str = field(default_factory=token)
     revision: int = 0  # rises by the number of rows that a write changed
     stamp: str = field(default_factory=token)  # names this state; a restored copy could repeat a revision
@@ -38,11 +40,16 @@ class Marker:
     settings: str = "{}"  # JSON
     refreshes: str = "{}"  # JSON: the last refresh, and the last that succeeded
 
+    @property
+    def epoch(self) -> tuple[str, int]:
+        """While this stays the same, nothing that was read from the store has been erased or replaced."""
+        return self.store_id, self.erasures
+
     @classmethod
     def read(cls, stored: dict[str, Any], where: str) -> "Marker":
         if stored["format"] > FORMAT:
             raise StoreError(f"{where} has format {stored['format']}, and this cohits reads {FORMAT}: upgrade cohits")
-        return cls(**{name: stored[name] for name in cls.__dataclass_fields__})
+        return cls(**{name: stored[name] for name in cls.__dataclass_fields__ if name in stored})
 
 
 @dataclass
@@ -66,6 +73,9 @@ class StoredArticle:
     def uncatalogued(cls, one: str) -> "StoredArticle":
         """An article known only from its views. If it is named by a URL, its catalogue entry can find it later."""
         return cls(one, url_key=waiting_key(one) if is_url(one) else "")
+
+    def off_air(self, clock: int) -> bool:
+        return self.withdrawn or self.published_at > clock
 
 
 class Key(NamedTuple):
@@ -122,6 +132,13 @@ class Reads(Protocol):
     def readers(self) -> Iterator[tuple[str, str | None]]:
         """Each reader's id and sample group."""
 
+    def known_readers(self, users: list[str], *, viewless: bool = False) -> list[str]:
+        """Those of these readers who are in the store; with `viewless`, only those who have no view."""
+
+    def unviewed(self, articles: list[str]) -> list[str]: ...
+    def pairs(self, limit: int, *, users: Sequence[str] = (), articles: Sequence[str] = ()) -> list[Pair]:
+        """Any `limit` of the edges that these readers, or else these articles, have."""
+
     def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]: ...
     def readers_between(self, start: int, end: int) -> list[str]:
         """Those with a view at or after `start` and before `end`."""
@@ -134,18 +151,28 @@ class Reads(Protocol):
 
     def forgotten(self, hashes: list[str] | None = None) -> list[str]: ...
     def stored_list(self, user: str) -> list[str]: ...
+    def list_lengths(self, users: list[str]) -> dict[str, int]: ...
     def listed_readers(self) -> list[str]: ...
     def seen_files(self) -> list[str]:
         """Fingerprints of the files that a refresh has taken from its folder."""
+
+    def records(self, kind: str, keys: list[str] | None = None) -> dict[str, Any]:
+        """What is kept beside the graph: JSON values under a kind and a key. All of the kind, or those named."""
 
 
 class Transaction(Reads, Protocol):
     def put_marker(self, changed: dict[str, Any]) -> None: ...
     def put_change(self, change: Change) -> None: ...
-    def delete_changes(self, up_to: int) -> None: ...
+    def delete_changes(self, up_to: int) -> bool:
+        """As many as one transaction can take. Returns whether that was all."""
+
+    def put_records(self, kind: str, values: dict[str, Any]) -> None:
+        """None deletes a record."""
+
     def put_articles(self, articles: list[StoredArticle]) -> None: ...
+    def put_hidden(self, ids: list[str], hidden: bool) -> None: ...
     def delete_articles(self, ids: list[str]) -> None:
-        """With their views."""
+        """They have no views, and are on no list."""
 
     def put_samples(self, samples: dict[str, str]) -> int:
         """Returns how many readers were new."""
@@ -153,7 +180,7 @@ class Transaction(Reads, Protocol):
     def put_views(self, new: Views, changed: Views) -> int:
         """Returns how many readers were new. The articles exist."""
 
-    def delete_views(self, users: list[str], articles: list[str]) -> None: ...
+    def delete_views(self, pairs: list[Pair]) -> None: ...
     def delete_readers(self, users: list[str]) -> int:
         """With their views and lists. Returns how many there were."""
 
@@ -163,13 +190,17 @@ class Transaction(Reads, Protocol):
         """Replace these readers' lists. An empty list removes the stored one, and unknown readers are passed over."""
 
     def put_similar(self, lists: list[Ranked]) -> None: ...
-    def unlist(self, articles: list[str]) -> None:
-        """Take these articles off every stored list."""
+    def unlist(self, articles: list[str]) -> bool:
+        """Take these articles off as many stored lists as one transaction can. Returns whether that was all."""
+
+    def unlist_read(self, views: Views) -> None:
+        """Take each of these articles off its reader's stored list."""
 
 
 class Store(Protocol):
     name: str  # safe to print
     remote: bool  # a server can work while we do
+    read_only: bool  # then only a private copy may be written
     batch_size: int  # edges in a transaction
     key_file: Path  # where the key that hashes visitors' addresses is kept by default
     cache_file: Path
@@ -178,6 +209,12 @@ class Store(Protocol):
     def read(self) -> Reads: ...
     def write(self, work: Callable[[Transaction, Marker], T]) -> T:
         """Run `work` in one durable transaction. It may be run again, so it must have no other effect."""
+
+    def follow(self) -> bool:
+        """Called between tasks: if another store has taken this one's place, use that. Returns whether one has.
+
+        Within a task such a change is a StoreUnavailableError, so that no task is split between two stores.
+        """
 
     def refresh_lock(self) -> AbstractContextManager[None]:
         """Raises RefreshRunningError when it is held. It dies with its process."""
@@ -193,5 +230,16 @@ def derived(views: Views) -> tuple[list[int], list[int], list[int]]:
     return (
         [times[0] if times else NO_TIME for times in views.times],
         [times[-1] if times else NO_TIME for times in views.times],
-        [len(times) + untimed for times, untimed in zip(views.times, views.untimed, strict=True)],
+        views.counts(),
     )
+
+
+def flat_repeats(views: Views) -> list[list[int] | None]:
+    """Each pair's repeats as the stores keep them: a time, its repeats, the next time, and so on."""
+    if not views.repeats:
+        return [None] * len(views)
+    return [list(chain(*sorted(views.repeats.get(pair, {}).items()))) or None for pair in views.pairs()]
+
+
+def repeats_from(flat: list[int]) -> dict[int, int]:
+    return dict(zip(flat[::2], flat[1::2], strict=True))

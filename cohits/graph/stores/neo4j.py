@@ -2,6 +2,8 @@
 
 import os
 import re
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -13,7 +15,7 @@ import platformdirs
 from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, Neo4jError
 
 from cohits.errors import RefreshRunningError, StoreError, StoreUnavailableError
-from cohits.graph.stores.interface import Marker, T, Transaction
+from cohits.graph.stores.interface import FORMAT, Marker, T, Transaction
 from cohits.graph.stores.labels import prefixed
 from cohits.graph.stores.neo4j_queries import Neo4jQueries
 
@@ -23,10 +25,19 @@ _WRITE_SECONDS = 600  # so that a frozen writer cannot hold the marker for ever
 
 class Neo4jStore:
     remote = True
+    read_only = False
     batch_size = 10_000
 
     def __init__(
-        self, uri: str, username: str, password: str | None, database: str | None, prefix: str, *, create: bool
+        self,
+        uri: str,
+        username: str,
+        password: str | None,
+        database: str | None,
+        prefix: str,
+        *,
+        create: bool,
+        migrate: bool = True,
     ) -> None:
         # The driver's own refusal would repeat the password.
         if "@" in uri or re.search("pass|pwd", uri.partition("?")[2], re.IGNORECASE):
@@ -36,14 +47,17 @@ class Neo4jStore:
         self.name = uri
         self.database = database
         self.prefix = prefix
-        self.key_file = platformdirs.user_config_path("cohits") / "addresses.key"
+        self.key_file = _user_folder(platformdirs.user_config_path) / "addresses.key"
+        self._cache_folder = Path(os.environ.get("COHITS_CACHE") or _user_folder(platformdirs.user_cache_path))
+        self._task = threading.local()  # the id of the store that this thread's task began with
+        self._answering = False
         parts = re.split(
             r"^// name: (\w+)\n",
             prefixed(Path(__file__).with_name("queries.cypher").read_text("utf-8"), prefix),
             flags=re.MULTILINE,
         )
         self.cypher = dict(zip(parts[1::2], parts[2::2], strict=True))
-        self.read = Neo4jQueries(self._run_alone, uri)
+        self.read = Neo4jQueries(self._run_alone, uri, self._saw)
         try:
             self.driver = neo4j.GraphDatabase.driver(
                 uri,
@@ -59,8 +73,9 @@ class Neo4jStore:
         try:
             if not self.read.value("marker"):
                 self._create(allowed=create)
-            folder = Path(os.environ.get("COHITS_CACHE") or platformdirs.user_cache_path("cohits"))
-            self.cache_file = folder / f"{self.read.marker().store_id}.cache"
+            if self.read.marker().format < FORMAT and migrate:  # format 1 can be read as it is
+                self._create_schema()
+                self.write(_raise_format)
         except BaseException:
             self.close()
             raise
@@ -68,11 +83,16 @@ class Neo4jStore:
     def write(self, work: Callable[[Transaction, Marker], T]) -> T:
         @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
         def attempt(tx: neo4j.ManagedTransaction) -> T:
-            queries = Neo4jQueries(lambda name, parameters: list(tx.run(self.cypher[name], parameters)), self.name)
+            queries = Neo4jQueries(lambda name, values: list(tx.run(self.cypher[name], values)), self.name, self._saw)
             return work(queries, queries.marker("lock_marker"))
 
         with self._session() as session:
             return session.execute_write(attempt)
+
+    def follow(self) -> bool:
+        """The address leads to whichever store is there, so only the task's memory of the last one must go."""
+        self._task.store_id = None
+        return False
 
     @contextmanager
     def refresh_lock(self) -> Iterator[None]:
@@ -87,7 +107,7 @@ class Neo4jStore:
                 if re.search("TimedOut|LockClientStopped|LockAcquisitionTimeout", error.code or ""):
                     raise RefreshRunningError(f"another refresh of {self.name} is running") from None
                 raise
-            holder = session.begin_transaction()
+            holder = session.begin_transaction(timeout=0)  # none, whatever the server's db.transaction.timeout
             try:
                 holder.run(self.cypher["lock_refresh"]).consume()
                 yield
@@ -101,6 +121,13 @@ class Neo4jStore:
     def close(self) -> None:
         self.driver.close()
 
+    def _saw(self, marker: Marker) -> None:
+        if getattr(self._task, "store_id", None) != marker.store_id:
+            if getattr(self._task, "store_id", None):
+                raise StoreUnavailableError(f"the store in {self.name} was replaced while it was in use")
+            self._task.store_id = marker.store_id
+            self.cache_file = self._cache_folder / f"{marker.store_id}.cache"
+
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
         try:
@@ -111,15 +138,29 @@ class Neo4jStore:
                 f"Neo4j at {self.name} refused the login: check NEO4J_USERNAME and NEO4J_PASSWORD"
             ) from error
         except Neo4jError as error:
-            passing = not isinstance(error, ClientError) or "Transaction" in (error.code or "")
+            if "Memory" in (error.code or ""):  # Neo4j calls this transient, but the same work fails the same way
+                raise StoreError(f"Neo4j at {self.name} needs more memory for this: {error.message}") from error
+            passing = not isinstance(error, ClientError) or "Transaction" in (error.code or "") or _may_pass(error)
             kind = StoreUnavailableError if passing else StoreError
             raise kind(f"Neo4j at {self.name} answered {error.code}: {error.message}") from error
         except DriverError as error:
             raise StoreUnavailableError(f"cannot reach Neo4j at {self.name}: is it running at that address?") from error
 
     def _run_alone(self, name: str, parameters: dict[str, Any]) -> list[Any]:
-        with self._session() as session:
-            return list(session.run(self.cypher[name], parameters))
+        """A read. The driver retries only in managed transactions, which would cost each read a second round trip."""
+        deadline, pause = time.monotonic() + _RETRY_SECONDS, 0.05
+        while True:
+            with self._session() as session:
+                try:
+                    records = list(session.run(self.cypher[name], parameters))
+                    self._answering = True
+                    return records
+                except (Neo4jError, DriverError) as error:
+                    down = isinstance(error, DriverError) and not self._answering  # known already: fail at once
+                    if down or not _may_pass(error) or time.monotonic() > deadline:
+                        self._answering &= not isinstance(error, DriverError)
+                        raise
+            time.sleep(pause := min(2 * pause, 1))
 
     def _create(self, *, allowed: bool) -> None:
         if self.read.value("foreign_nodes"):
@@ -129,11 +170,38 @@ class Neo4jStore:
             )
         if not allowed:
             raise StoreError(f"{self.name} holds no cohits store: load one with 'cohits ingest'")
+        self._create_schema()
+        with self._session() as session:
+            session.execute_write(lambda tx: tx.run(self.cypher["create_marker"], marker=asdict(Marker())).consume())
+
+    def _create_schema(self) -> None:
+        @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
+        def run(tx: neo4j.ManagedTransaction, statement: str) -> None:
+            tx.run(statement).consume()
+
         with self._session() as session:
             for statement in self.cypher["schema"].split(";"):
                 try:
-                    session.execute_write(lambda tx, text: tx.run(text).consume(), statement)
+                    session.execute_write(run, statement)
                 except ClientError as error:
                     if "AlreadyExists" not in (error.code or ""):  # a rival made it a moment ago
                         raise
-            session.execute_write(lambda tx: tx.run(self.cypher["create_marker"], marker=asdict(Marker())).consume())
+
+
+def _raise_format(tx: Transaction, marker: Marker) -> None:
+    """From then on an older cohits refuses the store."""
+    if marker.format < FORMAT:
+        tx.put_marker({"format": FORMAT, "migrating_from": marker.format})
+
+
+def _may_pass(error: Neo4jError | DriverError) -> bool:
+    """Such as a new leader or a lost connection; or a node that was deleted while it was being read."""
+    return error.is_retryable() or getattr(error, "code", "") == "Neo.ClientError.Statement.EntityNotFound"
+
+
+def _user_folder(find: Callable[[str], Path]) -> Path:
+    """For a user who has no home folder at all, a place where nothing can be written."""
+    with suppress(RuntimeError):
+        if (folder := find("cohits")).is_absolute():
+            return folder
+    return Path(os.devnull, "no-home-folder")

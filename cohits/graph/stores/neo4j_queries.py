@@ -1,36 +1,57 @@
 """The store's interface in Cypher: it shapes the parameters and results of queries.cypher."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, repeat
 from typing import Any
+
+import orjson
 
 from cohits.batching import ahead, batches
 from cohits.errors import StoreError
 from cohits.graph.hops import draw
-from cohits.graph.stores.interface import OPENING, Change, Edges, Key, Marker, Ranked, StoredArticle, derived
-from cohits.ingest.records import Views
+from cohits.graph.stores.interface import (
+    OPENING,
+    Change,
+    Edges,
+    Key,
+    Marker,
+    Ranked,
+    StoredArticle,
+    flat_repeats,
+    repeats_from,
+)
+from cohits.ingest.records import Pair, Views
 from cohits.times import NO_TIME, now
 
 _READERS_AT_ONCE = 1_000
+_REVISIONS_AT_ONCE = 30_000  # of changes deleted; more than fall due at once
+_LISTS_AT_ONCE = 2_000
 
 
 class Neo4jQueries:
-    def __init__(self, run: Callable[[str, dict[str, Any]], list[Any]], name: str) -> None:
+    def __init__(
+        self, run: Callable[[str, dict[str, Any]], list[Any]], name: str, saw: Callable[[Marker], None]
+    ) -> None:
         self.run = run
         self.name = name
+        self._saw = saw
+
+    def rows(self, query: str, **parameters: Any) -> list[Any]:
+        return self.run(query, parameters)
 
     def value(self, query: str, **parameters: Any) -> Any:
         """Run a named query to its end, and give its one value if it has any."""
-        records = self.run(query, parameters)
+        records = self.rows(query, **parameters)
         return records[0][0] if records else None
 
     def marker(self, query: str = "marker") -> Marker:
         if not (stored := self.value(query)):
             raise StoreError(f"the cohits store in {self.name} has been deleted")
-        return Marker.read(stored, self.name)
+        self._saw(marker := Marker.read(stored, self.name))
+        return marker
 
     def changes(self, after: int) -> list[Change]:
-        return [Change(*row) for row in self.value("changes", after=after)]
+        return [Change(*row) for row in self.rows("changes", after=after)]
 
     def counts(self) -> dict[str, int]:
         return self.value("counts", no_time=NO_TIME)
@@ -41,17 +62,26 @@ class Neo4jQueries:
     def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
         return [
             StoredArticle(**{name: value for name, value in found.items() if value is not None})
-            for found in self.value("articles", ids=ids, text=text, opening=OPENING)
+            for [found] in self.rows("articles", ids=ids, text=text, opening=OPENING)
         ]
 
     def keys(self, ids: list[str], url_keys: list[str]) -> list[Key]:
-        return [Key(*row) for row in self.value("keys", ids=ids, url_keys=url_keys)]
+        return [Key(*row) for row in self.rows("keys", ids=ids, url_keys=url_keys)]
 
     def readers(self) -> Iterator[tuple[str, str | None]]:
         after = ""
         while (page := self.value("readers", after=after))[0]:
             yield from ((user, None if sample is False else sample) for user, sample in zip(*page, strict=True))
             after = page[0][-1]
+
+    def known_readers(self, users: list[str], *, viewless: bool = False) -> list[str]:
+        return self.value("known_readers", users=users, viewless=viewless)
+
+    def unviewed(self, articles: list[str]) -> list[str]:
+        return self.value("unviewed", articles=articles)
+
+    def pairs(self, limit: int, *, users: Sequence[str] = (), articles: Sequence[str] = ()) -> list[Pair]:
+        return list(map(tuple, self.value("pairs", limit=limit, users=list(users), articles=list(articles))))
 
     def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
         if newest is None:
@@ -65,10 +95,11 @@ class Neo4jQueries:
         return self.value("articles_of", users=users)
 
     def edges(self, users: list[str], among: list[str] | None = None) -> Edges:
-        edges, repeats = self._edges([(user, None) for user in users], among)
+        edges, several = self._edges([(user, None) for user in users], among)
         first, counts = list(edges.last), [1] * len(edges.last)
-        for at, times, untimed in repeats:
-            first[at], counts[at] = times[0] if times else NO_TIME, len(times) + untimed
+        for at, times, untimed, repeats in several:
+            first[at] = times[0] if times else NO_TIME
+            counts[at] = len(times) + untimed + (sum(repeats[1::2]) if repeats else 0)
         return edges._replace(first=first, counts=counts)
 
     def all_edges(self) -> Iterator[Edges]:
@@ -76,26 +107,28 @@ class Neo4jQueries:
 
     def views(self, users: list[str], articles: list[str] | None = None) -> Views:
         wanted = [(user, None) for user in users] if articles is None else _by_reader(users, articles)
-        edges, repeats = self._edges(wanted, None)
+        edges, several = self._edges(wanted, None)
         owners = list(chain.from_iterable(map(repeat, edges.users, edges.lengths)))
         times = [[] if time == NO_TIME else [time] for time in edges.last]
         found = Views(owners, list(edges.articles), times, [0 if some else 1 for some in times])
-        for at, several, untimed in repeats:
-            found.times[at], found.untimed[at] = several, untimed
+        for at, all_times, untimed, repeats in several:
+            found.times[at], found.untimed[at] = all_times, untimed
+            if repeats:
+                found.repeats[owners[at], found.articles[at]] = repeats_from(repeats)
         return found
 
     def _edges(self, readers: list[tuple[str, Any]], among: list[str] | None) -> tuple[Edges, list[Any]]:
-        """The edges less `first` and `counts`; and the place, times and untimed count of those with several views."""
+        """The edges less `first` and `counts`; and for those with several views, their place and their views."""
         rows = self.value("edges", readers=readers, among=among, no_time=NO_TIME)
         articles, last = (list(chain.from_iterable(row[part] for row in rows)) for part in (1, 2))
-        repeats, start = [], 0
+        several, start = [], 0
         for _, ids, _, some in rows:
             at = start
-            for article, times, untimed in some:  # in the order of `ids`
+            for article, times, untimed, repeats in some:  # in the order of `ids`
                 at = articles.index(article, at)
-                repeats.append((at, times, untimed))
+                several.append((at, times, untimed, repeats))
             start += len(ids)
-        return Edges([row[0] for row in rows], [len(row[1]) for row in rows], articles, (), last, ()), repeats
+        return Edges([row[0] for row in rows], [len(row[1]) for row in rows], articles, (), last, ()), several
 
     def forgotten(self, hashes: list[str] | None = None) -> list[str]:
         return self.value("all_forgotten") if hashes is None else self.value("forgotten", hashes=hashes)
@@ -103,11 +136,22 @@ class Neo4jQueries:
     def stored_list(self, user: str) -> list[str]:
         return self.value("stored_list", user=user)
 
+    def list_lengths(self, users: list[str]) -> dict[str, int]:
+        return dict(self.value("list_lengths", users=users))
+
     def listed_readers(self) -> list[str]:
         return self.value("listed_readers")
 
     def seen_files(self) -> list[str]:
         return self.value("seen_files") or []
+
+    def records(self, kind: str, keys: list[str] | None = None) -> dict[str, Any]:
+        rows = self.rows("all_records" if keys is None else "records", kind=kind, keys=keys)
+        return {key: orjson.loads(value) for key, value in rows}
+
+    def put_records(self, kind: str, values: dict[str, Any]) -> None:
+        records = [(key, None if value is None else orjson.dumps(value).decode()) for key, value in values.items()]
+        self.value("put_records", kind=kind, records=records)
 
     def put_seen_files(self, fingerprints: list[str]) -> None:
         self.value("put_seen_files", fingerprints=fingerprints)
@@ -118,8 +162,8 @@ class Neo4jQueries:
     def put_change(self, change: Change) -> None:
         self.value("put_change", change=change._asdict())
 
-    def delete_changes(self, up_to: int) -> None:
-        self.value("delete_changes", up_to=up_to)
+    def delete_changes(self, up_to: int) -> bool:
+        return not self.value("delete_changes", up_to=up_to, span=_REVISIONS_AT_ONCE)
 
     def put_articles(self, articles: list[StoredArticle]) -> None:
         # For people who write Cypher, what is not known is absent.
@@ -127,6 +171,9 @@ class Neo4jQueries:
             {name: None if value in ("", NO_TIME) else value for name, value in vars(one).items()} for one in articles
         ]
         self.value("put_articles", articles=rows)
+
+    def put_hidden(self, ids: list[str], hidden: bool) -> None:
+        self.value("put_hidden", ids=ids, hidden=hidden)
 
     def delete_articles(self, ids: list[str]) -> None:
         self.value("delete_articles", ids=ids)
@@ -147,8 +194,8 @@ class Neo4jQueries:
         self.value("create_views", articles=list(place), readers=readers)
         return created
 
-    def delete_views(self, users: list[str], articles: list[str]) -> None:
-        self.value("delete_views", pairs=list(zip(users, articles, strict=True)))
+    def delete_views(self, pairs: list[Pair]) -> None:
+        self.value("delete_views", pairs=pairs)
 
     def delete_readers(self, users: list[str]) -> int:
         return self.value("delete_readers", users=users)
@@ -166,8 +213,11 @@ class Neo4jQueries:
     def put_similar(self, lists: list[Ranked]) -> None:
         self.value("put_similar", lists=[(owner, list(zip(ids, scores, strict=True))) for owner, ids, scores in lists])
 
-    def unlist(self, articles: list[str]) -> None:
-        self.value("unlist", articles=articles)
+    def unlist(self, articles: list[str]) -> bool:
+        return self.value("unlist", articles=articles, limit=_LISTS_AT_ONCE) < _LISTS_AT_ONCE
+
+    def unlist_read(self, views: Views) -> None:
+        self.value("unlist_read", readers=_by_reader(views.users, views.articles))
 
 
 def _by_reader(users: list[str], values: Iterable[Any]) -> list[tuple[str, Any]]:
@@ -177,6 +227,7 @@ def _by_reader(users: list[str], values: Iterable[Any]) -> list[tuple[str, Any]]
     return list(grouped.items())
 
 
-def _stored(views: Views) -> tuple[list[Any], list[Any], list[int]]:
-    """times, untimed and count. Each property slows loading, so empty ones are left off."""
-    return [times or None for times in views.times], [count or None for count in views.untimed], derived(views)[2]
+def _stored(views: Views) -> tuple[list[Any], ...]:
+    """times, untimed, count and repeats. Each property slows loading, so empty ones are left off."""
+    times, untimed = [some or None for some in views.times], [count or None for count in views.untimed]
+    return times, untimed, views.counts(), flat_repeats(views)

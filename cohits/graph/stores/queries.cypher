@@ -1,6 +1,7 @@
 // Every query of the Neo4j store. Our nodes carry a second label, CohitsUser or CohitsArticle, and are only ever
 // matched by it, so another application's User and Article nodes are never touched. A label prefix goes before both.
-// The driver pays by the record, so most queries return a few records of long lists.
+// The driver pays by the record, so most queries return a few records of long lists. Those that could
+// return much text stream it instead, since a list counts against the transaction's memory.
 
 // name: foreign_nodes
 RETURN EXISTS { MATCH (n:User) WHERE NOT n:CohitsUser } OR EXISTS { MATCH (n:Article) WHERE NOT n:CohitsArticle }
@@ -12,6 +13,8 @@ CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsUser) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsArticle) REQUIRE n.id IS UNIQUE;
 CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsChange) REQUIRE n.revision IS UNIQUE;
 CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsForgotten) REQUIRE n.hash IS UNIQUE;
+CREATE CONSTRAINT IF NOT EXISTS FOR (n:CohitsRecord) REQUIRE (n.kind, n.key) IS UNIQUE;
+CREATE INDEX IF NOT EXISTS FOR (n:CohitsRecord) ON (n.kind);
 CREATE INDEX IF NOT EXISTS FOR (n:CohitsArticle) ON (n.url_key);
 CALL db.awaitIndexes(300)
 
@@ -41,8 +44,8 @@ SET l.locked = true
 // name: changes
 MATCH (c:CohitsChange)
 WHERE c.revision > $after
-WITH c ORDER BY c.revision
-RETURN collect([c.revision, c.previous, c.stamp, c.body])
+RETURN c.revision, c.previous, c.stamp, c.body
+ORDER BY c.revision
 
 // name: put_change
 CREATE (:CohitsChange $change)
@@ -50,7 +53,29 @@ CREATE (:CohitsChange $change)
 // name: delete_changes
 MATCH (c:CohitsChange)
 WHERE c.revision <= $up_to
+WITH c.revision AS oldest ORDER BY oldest LIMIT 1
+WITH CASE WHEN oldest + $span < $up_to THEN oldest + $span ELSE $up_to END AS last
+MATCH (c:CohitsChange)
+WHERE c.revision <= last
 DELETE c
+RETURN max(last) < $up_to
+
+// name: all_records
+MATCH (r:CohitsRecord {kind: $kind})
+RETURN r.key, r.value
+
+// name: records
+UNWIND $keys AS key
+MATCH (r:CohitsRecord {kind: $kind, key: key})
+RETURN r.key, r.value
+
+// name: put_records
+UNWIND $records AS record
+MERGE (r:CohitsRecord {kind: $kind, key: record[0]})
+SET r.value = record[1]
+WITH r
+WHERE r.value IS NULL
+DELETE r
 
 // name: seen_files
 MATCH (f:CohitsFiles)
@@ -82,11 +107,11 @@ RETURN collect(a.id)
 // name: articles
 MATCH (a:CohitsArticle)
 WHERE a.id IN $ids
-RETURN collect(a {
+RETURN a {
   .id, .title, .url, .url_key, .categories, .topic, .published_at, .edited_at, .catalogued, .hidden, .withdrawn, .terms,
   lead: CASE WHEN $text THEN a.lead WHEN a.title IS NULL THEN left(coalesce(a.lead, a.text), $opening) END,
   text: CASE WHEN $text THEN a.text END
-})
+}
 
 // name: keys
 CALL () {
@@ -94,12 +119,17 @@ CALL () {
   UNION
   MATCH (a:CohitsArticle) WHERE a.url_key IN $url_keys RETURN a
 }
-RETURN collect([a.id, coalesce(a.url_key, ''), a.catalogued])
+RETURN a.id, coalesce(a.url_key, ''), a.catalogued
 
 // name: put_articles
 UNWIND $articles AS article
 MERGE (a:CohitsArticle {id: article.id})
 SET a:Article, a += article
+
+// name: put_hidden
+MATCH (a:CohitsArticle)
+WHERE a.id IN $ids
+SET a.hidden = $hidden
 
 // name: delete_articles
 MATCH (a:CohitsArticle)
@@ -111,6 +141,25 @@ MATCH (u:CohitsUser)
 WHERE u.id > $after
 WITH u ORDER BY u.id LIMIT 20000
 RETURN [collect(u.id), collect(coalesce(u.sample, false))]
+
+// name: known_readers
+MATCH (u:CohitsUser)
+WHERE u.id IN $users AND NOT ($viewless AND EXISTS { (u)-[:BROWSED]->() })
+RETURN collect(u.id)
+
+// name: unviewed
+MATCH (a:CohitsArticle)
+WHERE a.id IN $articles AND NOT EXISTS { (a)<-[:BROWSED]-() }
+RETURN collect(a.id)
+
+// name: pairs
+CALL () {
+  MATCH (u:CohitsUser)-[:BROWSED]->(a) WHERE u.id IN $users RETURN u, a
+  UNION ALL
+  MATCH (a:CohitsArticle)<-[:BROWSED]-(u) WHERE a.id IN $articles RETURN u, a
+}
+WITH u, a LIMIT $limit
+RETURN collect([u.id, a.id])
 
 // name: readers_of
 MATCH (a:CohitsArticle)<-[:BROWSED]-(u:CohitsUser)
@@ -147,9 +196,9 @@ CALL (u, reader) {
   WITH b, a.id AS id, among
   WHERE among IS NULL OR id IN among
   RETURN collect(id) AS articles, collect(coalesce(b.last_at, $no_time)) AS last,
-         collect(CASE WHEN b.count > 1 THEN [id, coalesce(b.times, []), coalesce(b.untimed, 0)] END) AS repeats
+         collect(CASE WHEN b.count > 1 THEN [id, coalesce(b.times, []), coalesce(b.untimed, 0), b.repeats] END) AS several
 }
-RETURN collect([u.id, articles, last, repeats])
+RETURN collect([u.id, articles, last, several])
 
 // name: put_samples
 UNWIND $samples AS row
@@ -177,14 +226,14 @@ UNWIND $readers AS reader
 MATCH (u:CohitsUser {id: reader[0]})
 UNWIND reader[1] AS edge
 WITH u, articles[edge[0]] AS a, edge
-CREATE (u)-[:BROWSED {times: edge[1], untimed: edge[2], count: edge[3], last_at: edge[1][-1]}]->(a)
+CREATE (u)-[:BROWSED {times: edge[1], untimed: edge[2], count: edge[3], repeats: edge[4], last_at: edge[1][-1]}]->(a)
 
 // name: change_views
 UNWIND $views AS view
 MATCH (u:CohitsUser {id: view[0]}), (a:CohitsArticle {id: view[1]})
 WITH u, a, view
 MATCH (u)-[b:BROWSED]->(a)
-SET b.times = view[2], b.untimed = view[3], b.count = view[4], b.last_at = view[2][-1]
+SET b.times = view[2], b.untimed = view[3], b.count = view[4], b.repeats = view[5], b.last_at = view[2][-1]
 
 // name: delete_views
 UNWIND $pairs AS pair
@@ -215,6 +264,11 @@ MERGE (:CohitsForgotten {hash: hash})
 // name: stored_list
 OPTIONAL MATCH (u:CohitsUser {id: $user})
 RETURN coalesce(u.recommended, [])
+
+// name: list_lengths
+MATCH (u:CohitsUser)
+WHERE u.id IN $users AND u.recommended IS NOT NULL
+RETURN collect([u.id, size(u.recommended)])
 
 // name: listed_readers
 MATCH (u:CohitsUser)
@@ -252,11 +306,21 @@ MATCH (other:CohitsArticle {id: neighbour[0]})
 CREATE (a)-[:SIMILAR {score: neighbour[1]}]->(other)
 
 // name: unlist
-MATCH (a:CohitsArticle)
-WHERE a.id IN $articles
-CALL (a) { MATCH (:CohitsArticle)-[s:SIMILAR]->(a) DELETE s }
-MATCH (u:CohitsUser)-[r:RECOMMENDED]->(a)
+// Returns how many edges it deleted. Fewer than $limit means that none is left.
+MATCH (a:CohitsArticle)<-[r:RECOMMENDED|SIMILAR]-(owner)
+WHERE a.id IN $articles AND (owner:CohitsUser OR owner:CohitsArticle)
+WITH a, r, owner LIMIT $limit
 DELETE r
-WITH DISTINCT u
-WITH u, [id IN u.recommended WHERE NOT id IN $articles] AS rest
+WITH owner, collect(a.id) AS gone
+WITH owner, gone, [id IN owner.recommended WHERE NOT id IN gone] AS rest
+SET owner.recommended = CASE WHEN size(rest) > 0 THEN rest END
+RETURN sum(size(gone))
+
+// name: unlist_read
+UNWIND $readers AS reader
+MATCH (u:CohitsUser {id: reader[0]})
+WITH u, [id IN u.recommended WHERE id IN reader[1]] AS read
+WHERE size(read) > 0
+CALL (u, read) { MATCH (u)-[r:RECOMMENDED]->(a:CohitsArticle) WHERE a.id IN read DELETE r }
+WITH u, [id IN u.recommended WHERE NOT id IN read] AS rest
 SET u.recommended = CASE WHEN size(rest) > 0 THEN rest END

@@ -1,59 +1,79 @@
 """The embedded store: one SQLite file, shared safely by threads and processes."""
 
-import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cohits.errors import RefreshRunningError, StoreError, StoreUnavailableError
 from cohits.graph.stores.interface import Marker, T, Transaction
-from cohits.graph.stores.sqlite_queries import SqliteQueries, translated
-
-_APPLICATION_ID = int.from_bytes(b"coHi")
-_WAIT_SECONDS = 120
+from cohits.graph.stores.sqlite_file import StoreFile
+from cohits.graph.stores.sqlite_queries import SqliteQueries
+from cohits.graph.stores.sqlite_wal import identity
 
 
 class SqliteStore:
     remote = False
     batch_size = 100_000
 
-    def __init__(self, path: Path, *, create: bool) -> None:
+    def __init__(self, path: Path, *, create: bool, migrate: bool = True) -> None:
         self.name = str(path)
         if not create and not path.exists():
             raise StoreError(f"there is no store at {path}: load one with 'cohits ingest', or name it with --store")
-        self.path = path = path.resolve()  # every spelling of the path shares one lock and one cache
-        self.cache_file = path.with_name(f"{path.name}.cache")
-        self.key_file = path.with_name(f"{path.name}.key")
-        self._connections: dict[threading.Thread, SqliteQueries] = {}
-        try:
-            self._prepare()
-            self.read.marker()
-        except BaseException:
-            self.close()
-            raise
+        self._named = path.absolute()
+        self._connections: dict[threading.Thread, tuple[StoreFile, SqliteQueries]] = {}
+        self._following = threading.Lock()
+        self._closed = False
+        self._use(StoreFile(self._named, self.name, create=create, migrate=migrate))
 
     @property
     def read(self) -> SqliteQueries:
         thread = threading.current_thread()
         if thread not in self._connections:
-            for ended in [other for other in list(self._connections) if not other.is_alive()]:
-                if queries := self._connections.pop(ended, None):
-                    queries.db.close()
-            with translated(self.name):
-                db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-                self._connections[thread] = SqliteQueries(db, self.name)
-                db.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -262144")
-        return self._connections[thread]
+            self._disconnect(*self._ended())
+            (file := self._file).check()
+            self._connections[thread] = file, file.connect()
+        file, queries = self._connections[thread]
+        file.check()
+        return queries
 
     def write(self, work: Callable[[Transaction, Marker], T]) -> T:
-        with self._transaction() as queries:
-            return work(queries, queries.marker())
+        queries = self.read
+        if self.read_only and not queries.marker().migrating_from:  # a private copy may be migrated
+            raise self._read_only()
+        with queries.transaction():
+            result = work(queries, queries.marker())
+        self._connections[threading.current_thread()][0].check()  # a write to a file that has gone is not a success
+        return result
+
+    def follow(self) -> bool:
+        thread, followed = threading.current_thread(), False
+        if not self._closed and self._file.replaced():
+            with self._following, suppress(StoreError):  # until there is a store again, reading says why not
+                if (old := self._file).replaced():
+                    old.rescue_log()
+                    self._disconnect(thread, *self._ended())
+                    # SQLite would give an earlier file that has come back the -shm that another thread still has open.
+                    earlier = [file.identity for file, _ in list(self._connections.values()) if not file.read_only]
+                    if identity(self._named) not in (None, *earlier):
+                        self._use(StoreFile(self._named, self.name, create=False))
+                        old.close()
+                        followed = True
+        if thread in self._connections and self._connections[thread][0] is not self._file:
+            self._disconnect(thread)
+        return followed
 
     @contextmanager
     def refresh_lock(self) -> Iterator[None]:
-        with self._lock("lock", wait=0, busy=RefreshRunningError(f"another refresh of {self.name} is running")):
+        from filelock import FileLock, Timeout
+
+        if self.read_only:
+            raise self._read_only()
+        try:
+            held = FileLock(f"{self._file.path}.lock").acquire(timeout=0)
+        except Timeout:
+            raise RefreshRunningError(f"another refresh of {self.name} is running") from None
+        with held:
             yield
 
     def scrub(self) -> None:
@@ -66,43 +86,22 @@ class SqliteStore:
         raise StoreUnavailableError(f"a long read kept deleted rows in {self.name}-wal: run this again to clear them")
 
     def close(self) -> None:
-        while self._connections:
-            self._connections.popitem()[1].db.close()
+        self._closed = True
+        self._disconnect(*self._connections)
+        self._file.close()
 
-    @contextmanager
-    def _transaction(self) -> Iterator[SqliteQueries]:
-        queries = self.read
-        with translated(self.name), queries.db:
-            queries.db.execute("BEGIN IMMEDIATE")
-            yield queries
+    def _use(self, file: StoreFile) -> None:
+        self._file, self.read_only = file, file.read_only
+        self.cache_file = file.path.with_name(f"{file.path.name}.cache")
+        self.key_file = file.path.with_name(f"{file.path.name}.key")
 
-    @contextmanager
-    def _lock(self, suffix: str, *, wait: float, busy: Exception) -> Iterator[None]:
-        from filelock import FileLock, Timeout
+    def _ended(self) -> list[threading.Thread]:
+        return [thread for thread in list(self._connections) if not thread.is_alive()]
 
-        try:
-            held = FileLock(f"{self.path}.{suffix}").acquire(timeout=wait)
-        except Timeout:
-            raise busy from None
-        with held:
-            yield
+    def _disconnect(self, *threads: threading.Thread) -> None:
+        for thread in threads:
+            if connection := self._connections.pop(thread, None):
+                connection[1].db.close()
 
-    def _is_ours(self) -> bool:
-        [(owner, tables)] = self.read.rows("SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id")
-        if tables and owner != _APPLICATION_ID:
-            raise StoreError(f"{self.name} is another application's database: choose another file with --store")
-        return bool(tables)
-
-    def _prepare(self) -> None:
-        if self._is_ours():
-            return
-        # Changing the journal mode does not wait for a rival, so those who create the file take turns.
-        with self._lock("lock", wait=_WAIT_SECONDS, busy=StoreUnavailableError(f"{self.name} is locked")):
-            if self._is_ours():
-                return
-            self.read.rows("PRAGMA journal_mode = WAL")
-            with self._transaction() as queries:
-                for statement in Path(__file__).with_name("schema.sql").read_text("utf-8").split(";\n"):
-                    queries.db.execute(statement)
-                queries.db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                queries.put_marker(asdict(Marker()))
+    def _read_only(self) -> StoreError:
+        return StoreError(f"{self.name} or its folder is read-only, so the store can be read but not changed")

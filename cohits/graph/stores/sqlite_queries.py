@@ -1,7 +1,7 @@
 """The store's interface in SQL. A list of ids travels as one JSON parameter."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import compress
 from typing import Any
@@ -10,14 +10,27 @@ import orjson
 
 from cohits.errors import StoreError, StoreUnavailableError
 from cohits.graph.hops import draw
-from cohits.graph.stores.interface import OPENING, Change, Edges, Key, Marker, Ranked, StoredArticle, derived
-from cohits.ingest.records import Views
+from cohits.graph.stores.interface import (
+    OPENING,
+    Change,
+    Edges,
+    Key,
+    Marker,
+    Ranked,
+    StoredArticle,
+    derived,
+    flat_repeats,
+    repeats_from,
+)
+from cohits.ingest.records import Pair, Views
 from cohits.times import NO_TIME, now
 
 _LIST = "(SELECT value FROM json_each(?))"
 _EDGES = "SELECT user, article, first_at, last_at, count FROM browsed"
-_VIEWS = "SELECT user, article, first_at, last_at, times, untimed FROM"
+_VIEWS = "SELECT user, article, first_at, last_at, times, untimed, repeats FROM"
 _COLUMNS = list(StoredArticle.__dataclass_fields__)
+_PUT_VIEWS = """REPLACE INTO browsed (user, article, first_at, last_at, count, untimed, draw, times, repeats)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 _BLOCK = 100_000
 
 
@@ -25,7 +38,7 @@ _BLOCK = 100_000
 def translated(name: str) -> Iterator[None]:
     try:
         yield
-    except sqlite3.Error as error:
+    except (sqlite3.Error, OSError) as error:
         busy = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_FULL"))
         raise (StoreUnavailableError if busy else StoreError)(f"cannot use the store {name}: {error}") from error
 
@@ -34,6 +47,12 @@ class SqliteQueries:
     def __init__(self, db: sqlite3.Connection, name: str) -> None:
         self.db = db
         self.name = name
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with translated(self.name), self.db:
+            self.db.execute("BEGIN IMMEDIATE")
+            yield
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
         with translated(self.name):
@@ -84,6 +103,17 @@ class SqliteQueries:
         with translated(self.name):
             yield from self.db.execute("SELECT id, sample FROM users")
 
+    def known_readers(self, users: list[str], *, viewless: bool = False) -> list[str]:
+        condition = "AND NOT EXISTS (SELECT 1 FROM browsed WHERE user = users.id)" * viewless
+        return self.column(f"SELECT id FROM users WHERE id IN {_LIST} {condition}", users)
+
+    def unviewed(self, articles: list[str]) -> list[str]:
+        return self.column(f"{_LIST[1:-1]} WHERE NOT EXISTS (SELECT 1 FROM browsed WHERE article = value)", articles)
+
+    def pairs(self, limit: int, *, users: Sequence[str] = (), articles: Sequence[str] = ()) -> list[Pair]:
+        sql = f"SELECT user, article FROM browsed WHERE {'user' if users else 'article'} IN {_LIST} LIMIT ?"
+        return self.rows(sql, list(users or articles), limit)
+
     def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
         if newest is None:
             return self.column(f"SELECT user FROM browsed WHERE article IN {_LIST}", articles)
@@ -115,7 +145,7 @@ class SqliteQueries:
                 yield _edges(rows)
 
     def views(self, users: list[str], articles: list[str] | None = None) -> Views:
-        known = self.column(f"SELECT id FROM users WHERE id IN {_LIST}", list(dict.fromkeys(users)))
+        known = self.known_readers(list(dict.fromkeys(users)))
         if articles is None or not known:
             rows = self.rows(f"{_VIEWS} browsed WHERE user IN {_LIST}", known)
         else:
@@ -126,9 +156,10 @@ class SqliteQueries:
             )
         times = [
             orjson.loads(many) if many else [] if first == NO_TIME else [first] if first == last else [first, last]
-            for _, _, first, last, many, _ in rows
+            for _, _, first, last, many, _, _ in rows
         ]
-        return Views([row[0] for row in rows], [row[1] for row in rows], times, [row[5] for row in rows])
+        repeats = {row[:2]: repeats_from(orjson.loads(row[6])) for row in rows if row[6]}
+        return Views([row[0] for row in rows], [row[1] for row in rows], times, [row[5] for row in rows], {}, repeats)
 
     def forgotten(self, hashes: list[str] | None = None) -> list[str]:
         if hashes is None:
@@ -138,11 +169,24 @@ class SqliteQueries:
     def stored_list(self, user: str) -> list[str]:
         return self.column("SELECT article_id FROM recommended WHERE user_id = ? ORDER BY rank", user)
 
+    def list_lengths(self, users: list[str]) -> dict[str, int]:
+        return dict(self.rows(f"SELECT owner, json_array_length(articles) FROM lists WHERE owner IN {_LIST}", users))
+
     def listed_readers(self) -> list[str]:
         return self.column("SELECT owner FROM lists")
 
     def seen_files(self) -> list[str]:
         return self.column("SELECT fingerprint FROM seen_files")
+
+    def records(self, kind: str, keys: list[str] | None = None) -> dict[str, Any]:
+        sql = "SELECT key, value FROM records WHERE kind = ?"
+        rows = self.rows(sql, kind) if keys is None else self.rows(f"{sql} AND key IN {_LIST}", kind, keys)
+        return {key: orjson.loads(value) for key, value in rows}
+
+    def put_records(self, kind: str, values: dict[str, Any]) -> None:
+        self.rows(f"DELETE FROM records WHERE kind = ? AND key IN {_LIST}", kind, list(values))
+        rows = ((kind, key, _json(value)) for key, value in values.items() if value is not None)
+        self.db.executemany("INSERT INTO records VALUES (?, ?, ?)", rows)
 
     def put_seen_files(self, fingerprints: list[str]) -> None:
         self.rows("DELETE FROM seen_files")
@@ -154,8 +198,9 @@ class SqliteQueries:
     def put_change(self, change: Change) -> None:
         self.db.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", change)
 
-    def delete_changes(self, up_to: int) -> None:
+    def delete_changes(self, up_to: int) -> bool:
         self.db.execute("DELETE FROM changes WHERE revision <= ?", [up_to])
+        return True
 
     def put_articles(self, articles: list[StoredArticle]) -> None:
         self.db.executemany(
@@ -163,8 +208,10 @@ class SqliteQueries:
             (vars(one) | {"categories": _json(one.categories)} for one in articles),
         )
 
+    def put_hidden(self, ids: list[str], hidden: bool) -> None:
+        self.rows(f"UPDATE articles SET hidden = ? WHERE id IN {_LIST}", hidden, ids)
+
     def delete_articles(self, ids: list[str]) -> None:
-        self.rows(f"DELETE FROM browsed WHERE article IN {_LIST}", ids)
         self.rows(f"DELETE FROM neighbours WHERE owner IN {_LIST}", ids)
         self.rows(f"DELETE FROM articles WHERE id IN {_LIST}", ids)
 
@@ -179,11 +226,12 @@ class SqliteQueries:
         for views in (new, changed):
             many = [_json(times) if len(times) > 2 else None for times in views.times]
             columns = (views.users, views.articles, *derived(views), views.untimed, map(draws.get, views.users), many)
-            self.db.executemany("REPLACE INTO browsed VALUES (?, ?, ?, ?, ?, ?, ?, ?)", zip(*columns, strict=True))
+            repeats = [flat and _json(flat) for flat in flat_repeats(views)]
+            self.db.executemany(_PUT_VIEWS, zip(*columns, repeats, strict=True))
         return self._create_readers(list(draws))
 
-    def delete_views(self, users: list[str], articles: list[str]) -> None:
-        self.db.executemany("DELETE FROM browsed WHERE user = ? AND article = ?", zip(users, articles, strict=True))
+    def delete_views(self, pairs: list[Pair]) -> None:
+        self.db.executemany("DELETE FROM browsed WHERE user = ? AND article = ?", pairs)
 
     def delete_readers(self, users: list[str]) -> int:
         self.rows(f"DELETE FROM browsed WHERE user IN {_LIST}", users)
@@ -199,12 +247,21 @@ class SqliteQueries:
     def put_similar(self, lists: list[Ranked]) -> None:
         self._put_ranked("neighbours", "articles", lists)
 
-    def unlist(self, articles: list[str]) -> None:
+    def unlist(self, articles: list[str]) -> bool:
         gone = set(articles)
         for table, put in (("lists", self.put_lists), ("neighbours", self.put_similar)):
-            sql = f"SELECT * FROM {table} WHERE EXISTS (SELECT 1 FROM json_each(articles) WHERE value IN {_LIST})"
-            rows = self.rows(sql, articles)
-            put([Ranked(owner, orjson.loads(ids), orjson.loads(scores)).without(gone) for owner, ids, scores in rows])
+            holding = f"EXISTS (SELECT 1 FROM json_each(articles) WHERE value IN {_LIST})"
+            put([one.without(gone) for one in self._ranked(table, holding, articles)])
+        return True
+
+    def unlist_read(self, views: Views) -> None:
+        read = views.by_reader()
+        lists = self._ranked("lists", f"owner IN {_LIST}", list(read))
+        self.put_lists([one.without(read[one.owner]) for one in lists if not read[one.owner].isdisjoint(one.articles)])
+
+    def _ranked(self, table: str, condition: str, ids: list[str]) -> list[Ranked]:
+        rows = self.rows(f"SELECT owner, articles, scores FROM {table} WHERE {condition}", ids)
+        return [Ranked(owner, orjson.loads(articles), orjson.loads(scores)) for owner, articles, scores in rows]
 
     def _create_readers(self, users: list[str]) -> int:
         return self.db.execute(f"INSERT OR IGNORE INTO users (id) {_LIST[1:-1]}", [_json(users)]).rowcount

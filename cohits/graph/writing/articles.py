@@ -1,30 +1,80 @@
 """Merging articles into a store."""
 
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import fields, replace
 
 import orjson
 
+from cohits.batching import weighed_batches
 from cohits.graph.stores.interface import Reads, StoredArticle
+from cohits.graph.writing import provenance
+from cohits.graph.writing.adopting import note_arrivals
 from cohits.graph.writing.edit import Edit
 from cohits.graph.writing.report import IngestReport
-from cohits.graph.writing.views import adopt_views
 from cohits.ingest.records import Article
 from cohits.ingest.urls import is_url, url_key
 from cohits.times import NO_TIME, now
 
+CONTENT = [field.name for field in fields(Article) if field.name != "origin"]
+_CHARACTERS_AT_ONCE = 10_000_000
+_OLDER = "older than the stored article"
+
 Merged = list[tuple[StoredArticle | None, StoredArticle]]  # before and after
+Placed = tuple[int, Article, int]  # a row's place in its load, the row, and the edit time that it is believed to have
 
 
-def analyse_new_text(reads: Reads, articles: list[Article]) -> dict[str, str]:
-    """The terms of each text that is new. Done ahead of the write, so that other writers do not wait for MeCab."""
-    return _analysed(_merge(reads, articles, IngestReport()), {})
+def prepared(reads: Reads, articles: list[Article]) -> Iterator[tuple[list[Article], dict[str, str]]]:
+    """Parts that one transaction can take, each with the terms of its new texts.
+
+    Those are worked out ahead of the write, so that other writers do not wait for MeCab.
+    """
+    articles = _under_stored_ids(reads, articles)
+    rows: dict[str, list[Article]] = {}
+    for article in articles:
+        rows.setdefault(article.id, []).append(article)
+    merged = {new.id: (old, new) for old, new in _Merge(reads, articles).result()}
+
+    def size(one: str) -> int:
+        return max((len(each.title + each.lead) + len(each.text) for each in merged.get(one, ()) if each), default=0)
+
+    for ids in weighed_batches(rows, size, _CHARACTERS_AT_ONCE):
+        yield [row for one in ids for row in rows[one]], _analysed([merged[one] for one in ids if one in merged], {})
+
+
+def _under_stored_ids(reads: Reads, rows: list[Article]) -> list[Article]:
+    """An article that has an id of its own can be withdrawn, and brought back, by a row that has only its URL.
+
+    And a withdrawal with both also holds for the URL, under which a store without a catalogue knows the article.
+    """
+    named = [
+        row for row in rows if row.origin.written_at != NO_TIME and (is_url(row.id) or (row.withdrawn and row.url))
+    ]
+    if not named:
+        return rows
+    keys = {row.id: row.id if is_url(row.id) else url_key(row.url or "") for row in named}
+    found = [one for one in reads.keys(list(keys), list(set(keys.values()))) if one.catalogued]
+    ids, owners = {one.id for one in found}, {one.url_key: one.id for one in sorted(found, reverse=True)}
+    others = {one: owners[key] for one, key in keys.items() if is_url(one) and one not in ids and key in owners}
+    gone = {one.id for one in reads.articles(list(others.values()), text=False) if one.withdrawn}
+    by_url = [
+        Article(keys[row.id], edited_at=row.edited_at, withdrawn=True, origin=row.origin)
+        for row in named
+        if not is_url(row.id) and row.id not in ids and keys[row.id] not in owners
+    ]
+    taken = {row.id for row in rows}
+    return [row for row in by_url if row.id not in taken] + [
+        replace(row, id=others[row.id]) if row.id in others and (row.withdrawn or others[row.id] in gone) else row
+        for row in rows
+    ]
 
 
 def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) -> IngestReport:
-    report = IngestReport()
-    merged = _merge(edit.tx, articles, report)
+    """Run `unfinished.finish` after it."""
+    merge = _Merge(edit.tx, articles)
+    merged, report = merge.result(), IngestReport(left_out=merge.left_out, edits_misdated=merge.misdated)
     analysed = _analysed(merged, analysed)
-    changed, leaving, moved, clock = [], [], [], now()
+    changed, leaving, arrived = [], [], []
     for old, new in merged:
         if not old or _prose(old) != _prose(new):
             new.terms = analysed[_prose(new)]
@@ -32,56 +82,113 @@ def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) 
             report.articles_unchanged += 1
             continue
         changed.append(new)
-        if not old or not old.catalogued:
+        was_catalogued = old and old.catalogued
+        if new.catalogued and not was_catalogued:
             report.articles_added += 1
-        elif new.withdrawn and not old.withdrawn:
+        elif old and new.withdrawn and not old.withdrawn:
             report.articles_withdrawn += 1
         else:
             report.articles_changed += 1
-        if old and _off_air(old, clock) != _off_air(new, clock):
+        if old and was_catalogued and old.withdrawn and not new.withdrawn:
+            report.brought_back.append(new.id)
+        if old and old.off_air(merge.clock) != new.off_air(merge.clock):
             edit.marker.removals += 1
-            if _off_air(new, clock):
+            if new.off_air(merge.clock):
                 leaving.append(new.id)
-        if not old or not old.catalogued or old.url_key != new.url_key:
-            moved.append(new)
+        if new.catalogued and not (old and was_catalogued and old.url_key == new.url_key):
+            arrived.append(new)
     edit.put_articles(changed)
-    if leaving:
-        edit.tx.unlist(leaving)
-    if moved:
-        report.urls_matched = adopt_views(edit, moved)
+    provenance.write(edit.tx, merge.known)
+    edit.unlist(leaving)
+    if arrived:
+        note_arrivals(edit, arrived)
     return report
 
 
-def _merge(reads: Reads, articles: list[Article], report: IngestReport) -> Merged:
-    stored = {one.id: one for one in reads.articles(list({article.id for article in articles}))}
-    current: dict[str, StoredArticle] = {}
-    for article in articles:
-        old = current.get(article.id) or stored.get(article.id)
-        if article.withdrawn and not (old and old.catalogued):
-            continue  # ingest has counted it, as a draft, a page or the like
-        if old and article.edited_at not in (None, NO_TIME) and (article.edited_at or 0) < old.edited_at:
-            report.left_out["older than the stored article"] += 1
+class _Merge:
+    """Rows applied in turn to the stored articles. It writes nothing."""
+
+    def __init__(self, reads: Reads, rows: list[Article]) -> None:
+        ids = list({row.id for row in rows})
+        self.clock = now()
+        self.left_out: Counter[str] = Counter()
+        self.misdated = 0
+        self.known = provenance.read(reads, ids)
+        self._stored = {one.id: one for one in reads.articles(ids)}
+        self._current: dict[str, StoredArticle] = {}
+        dated = list(self._dated(rows))
+        published = {row.id: (at, row, edited) for at, (row, edited) in enumerate(dated) if row.withdrawn is False}
+        for at, (row, edited) in enumerate(dated):
+            old = self._current.get(row.id) or self._stored.get(row.id)
+            self.misdated += provenance.is_misdated(row, edited)
+            if not row.withdrawn:
+                self._update(old, row, edited)
+            elif row.id in published and _overrules(published[row.id], (at, row, edited)):
+                self.known[row.id].note_withdrawal(row, edited, None)
+            else:
+                self._withdraw(old, row, edited)
+
+    def result(self) -> Merged:
+        return [(self._stored.get(one), new) for one, new in self._current.items()]
+
+    def _dated(self, rows: list[Article]) -> Iterator[tuple[Article, int]]:
+        """Each row with the edit time that it is believed to have."""
+        latest = {one.id: one.edited_at for one in self._stored.values()}
+        for row in rows:
+            before = latest.get(row.id, NO_TIME)
+            edited = self.known[row.id].believed(row, before, self.clock)
+            latest[row.id] = max(before, edited)
+            yield row, edited
+
+    def _update(self, old: StoredArticle | None, row: Article, edited: int) -> None:
+        new = not (old and old.catalogued)
+        publishes = new or (old and old.withdrawn and row.withdrawn is False)
+        if old and NO_TIME < edited < old.edited_at:
+            self.left_out[_OLDER] += 1
+        elif publishes and not self.known[row.id].may_publish(row, edited, old, self.clock):
+            self.left_out["withdrawn, and not clearly published since"] += 1
         else:
-            if article.id in current and not article.withdrawn:
-                report.left_out["replaced by a later row with the same id"] += 1
-            current[article.id] = _updated(old or StoredArticle(article.id), article)
-    return [(stored.get(one), new) for one, new in current.items()]
+            if row.id in self._current:
+                self.left_out["replaced by a later row with the same id"] += 1
+            self._current[row.id] = _updated(old, replace(row, withdrawn=False) if new else row, edited)
+
+    def _withdraw(self, old: StoredArticle | None, row: Article, edited: int) -> None:
+        known = self.known[row.id]
+        if not (old and old.catalogued):  # ingest has counted it, as a draft, a page or the like
+            known.note_withdrawal(row, edited, None)
+            if row.origin.written_at == NO_TIME:  # a backup keeps its withdrawn articles whole
+                self._current[row.id] = _updated(old, row, edited)
+            elif old:
+                self._current[row.id] = replace(old, withdrawn=True)
+        elif not old.withdrawn and known.is_old_withdrawal(row, edited, old.edited_at):
+            self.left_out[_OLDER] += 1
+        else:
+            known.note_withdrawal(row, edited, old.edited_at)
+            older = NO_TIME < edited < old.edited_at
+            self._current[row.id] = replace(old, withdrawn=True) if older else _updated(old, row, edited)
 
 
-def _updated(old: StoredArticle, article: Article) -> StoredArticle:
-    given = {name: value for name in article.__slots__ if (value := getattr(article, name)) is not None}
-    if given.get("edited_at") == NO_TIME:
-        del given["edited_at"]
+def _overrules(publication: Placed, withdrawal: Placed) -> bool:
+    """Whether a row publishes the article after a withdrawal in the same load, whose dates are on one clock."""
+    (place, row, edited), (other_place, other, other_edited) = publication, withdrawal
+    if provenance.is_misdated(row, edited) and not provenance.is_misdated(other, other_edited):
+        return False
+    if NO_TIME not in (edited, other_edited) and row.edited_at != other.edited_at:
+        return (row.edited_at or 0) > (other.edited_at or 0)
+    return (row.origin.written_at, place) > (other.origin.written_at, other_place)
+
+
+def _updated(old: StoredArticle | None, row: Article, edited: int) -> StoredArticle:
+    old = old or StoredArticle(row.id)
+    given = {name: value for name in CONTENT if name != "edited_at" and (value := getattr(row, name)) is not None}
     new = replace(old, **given, catalogued=True)
     url = new.url or (new.id if is_url(new.id) else "")
     new.url_key = url_key(url) if url else ""
-    if new != old and "edited_at" not in given and old.edited_at != NO_TIME:
+    if edited != NO_TIME:
+        new.edited_at = edited
+    elif new != old and old.edited_at != NO_TIME:
         new.edited_at += 1  # an undated correction outranks the export that it corrects
     return new
-
-
-def _off_air(article: StoredArticle, clock: int) -> bool:
-    return article.withdrawn or article.published_at > clock
 
 
 def _prose(article: StoredArticle) -> str:

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 import orjson
 
-from cohits.graph.stores.interface import Change, Marker, Store, StoredArticle, T, Transaction, derived, token
+from cohits.errors import StoreError
+from cohits.graph.stores.interface import FORMAT, Change, Marker, Store, StoredArticle, T, Transaction, derived, token
 from cohits.ingest.records import Views
 from cohits.times import now
 
 CHANGES_KEPT = 1_000_000  # rows; a snapshot that is further behind is built anew
+UNFINISHED = "unfinished"  # the kind of record that holds a job
+
+Job = Literal["erase readers", "adopt views", "delete orphans", "unlist", "drop changes"]
 
 
 class Edit:
@@ -28,8 +33,12 @@ class Edit:
             self.tx.put_articles(articles)
             self._articles += [article.id for article in articles]
 
+    def put_hidden(self, ids: list[str], hidden: bool) -> None:
+        self.tx.put_hidden(ids, hidden)
+        self._articles += ids
+        self.marker.removals += 1
+
     def delete_articles(self, ids: list[str]) -> None:
-        self.tx.unlist(ids)
         self.tx.delete_articles(ids)
         self._articles += ids
         self.marker.removals += 1
@@ -38,7 +47,17 @@ class Edit:
         if not new and not changed:
             return 0
         self._views += [new, changed]
+        if new and self.marker.run:  # before the first refresh there are no lists
+            self.tx.unlist_read(new)
         return self.tx.put_views(new, changed)
+
+    def unlist(self, ids: list[str]) -> None:
+        if ids and not self.tx.unlist(ids):
+            self.later("unlist", ids)
+
+    def later(self, job: Job, ids: list[str]) -> None:
+        """Note work that may be too large for one transaction. `unfinished.finish` does it, even after a kill."""
+        self.tx.put_records(UNFINISHED, {token(): [job, ids]})
 
     def erased(self) -> None:
         """Readers or views were deleted. Old changes name them, so those go too, and every snapshot starts over."""
@@ -51,7 +70,8 @@ class Edit:
             marker.revision, marker.stamp = before.revision + rows, token()
             marker.unlisted_since = before.unlisted_since or now()
             if erased or not self._recorded:
-                self.tx.delete_changes(marker.revision)
+                if not self.tx.delete_changes(marker.revision) and erased:
+                    self.later("drop changes", [str(marker.revision)])
             else:
                 edges = [(one.users, [1] * len(one), one.articles, *derived(one)) for one in self._views if one]
                 body = orjson.dumps({"articles": self._articles, "edges": edges}).decode()
@@ -66,6 +86,8 @@ def edit(store: Store, work: Callable[..., T], *arguments: object, recorded: boo
     """Run work(Edit, *arguments) in one transaction. A bulk load is not recorded: pulling it is quicker."""
 
     def attempt(tx: Transaction, marker: Marker) -> T:
+        if marker.format != FORMAT:
+            raise StoreError(f"{store.name} now holds a store of format {marker.format}: start this program again")
         current = Edit(tx, marker, recorded=recorded)
         result = work(current, *arguments)
         current.finish()

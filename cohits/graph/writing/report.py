@@ -10,7 +10,10 @@ class IngestReport:
     articles_changed: int = 0
     articles_unchanged: int = 0
     articles_withdrawn: int = 0
+    brought_back: list[str] = field(default_factory=list)  # withdrawn articles that are live again
+    edits_misdated: int = 0  # rows whose edit time lay in the future
     readers_added: int = 0
+    readers_deleted: int = 0  # forgotten, according to a backup
     views_added: int = 0
     views_known: int = 0  # already in the store
     urls_matched: int = 0  # views that named a URL and found their article
@@ -40,6 +43,17 @@ class IngestReport:
                 f"Views: {self.views_added:,} added, {self.views_known:,} already known; "
                 f"{self.readers_added:,} new readers",
             ]
+        if self.brought_back:
+            some = ", ".join(one[:60] for one in self.brought_back[:10])
+            lines.append(f"Published again after a withdrawal: {len(self.brought_back):,}, such as {some}")
+        if self.readers_deleted:
+            verb = "Would delete" if self.dry_run else "Deleted"
+            lines.append(f"{verb} {self.readers_deleted:,} readers whom the backup has as forgotten")
+        if self.edits_misdated:
+            lines.append(
+                f"Edited in the future, and so dated by their arrival: {self.edits_misdated:,} rows. "
+                "Is their time zone right? --timezone sets it."
+            )
         if self.urls_missed and not self.urls_matched:
             lines.append("No URL matched an article. Such URLs are recommended only while the store has no articles.")
         if urls := self.urls_matched + self.urls_missed.total():

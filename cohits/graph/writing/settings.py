@@ -7,7 +7,9 @@ from typing import Any
 from cohits.errors import InputError
 from cohits.graph.stores.interface import Marker
 from cohits.graph.writing.edit import Edit
-from cohits.times import DAY, NO_TIME, now
+from cohits.times import DAY, NO_TIME, Duration, duration, in_words, now
+
+FOREVER = 0
 
 
 def saved(marker: Marker) -> dict[str, Any]:
@@ -32,7 +34,22 @@ def check_key(marker: Marker, name: str, key_file: Path) -> None:
         )
 
 
+def checked_retention(period: Duration | None) -> int:
+    """A retention period as it is saved. FOREVER differs from no choice in that a backup cannot overrule it."""
+    if period is None or period == "forever":
+        return FOREVER
+    if (micros := duration(period)) < DAY:
+        raise InputError(f"a retention of {in_words(micros)} would delete nearly every view: the least is 1d")
+    return micros
+
+
 def oldest_kept(marker: Marker) -> int:
-    """Views before this are past the retention period. It moves once a day, since each move rebuilds snapshots."""
-    retention = saved(marker)["retention"]
-    return (now() - retention) // DAY * DAY if retention else NO_TIME
+    return cut_off(saved(marker)["retention"] or FOREVER)
+
+
+def cut_off(retention: int) -> int:
+    """Views before this are past the retention period. It moves once a day, since each move rebuilds snapshots.
+
+    Format 1 could save a period of under a day, most likely from 6M meant as months. That deletes nothing.
+    """
+    return (now() - retention) // DAY * DAY if retention >= DAY else NO_TIME

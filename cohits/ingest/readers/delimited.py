@@ -18,9 +18,6 @@ from cohits.ingest.table import CHUNK_CHARACTERS, PROBLEM, ROW, Table, column_na
 _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _HEADER_CHARACTERS = 20_000  # enough of a line to tell whether it is the header
 
-# The csv module has one limit for the whole process, by default too low for a long article.
-csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
-
 
 def read_delimited(file: File, columns: Columns) -> Table:
     skipped, separator, _ = find_header(file, columns)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cohits.ingest import limits
+from cohits.ingest.publication import VAGUE, gate_named
 from cohits.ingest.readers.files import MARKDOWN, File
 from cohits.ingest.readers.markup import html_to_text
 from cohits.ingest.readers.values import Unreadable, record_chunks
@@ -29,15 +30,20 @@ _KEYS = {
 
 
 def read_documents(files: Iterable[File], root: Path, name: str, left_out: Counter[str]) -> Table:
+    written: dict[str, int] = {}
+
     def records() -> Iterator[tuple[str, Any]]:
         for file in files:
             relative = file.path.relative_to(root) if file.path.is_relative_to(root) else Path(file.name)
             record = _record(file, relative)
             if isinstance(record, dict) and record.get("withdrawn"):
                 left_out["drafts"] += 1
-            yield relative.as_posix().encode(errors="replace").decode(), record
+            place = relative.as_posix().encode(errors="replace").decode()
+            written[place] = file.modified
+            yield place, record
 
-    return Table(name, "one article a file", record_chunks(records()), unit="file", own_columns=True)
+    chunks = record_chunks(records())
+    return Table(name, "one article a file", chunks, unit="file", own_columns=True, written_at=written)
 
 
 def _record(file: File, relative: Path) -> dict[str, Any] | Unreadable:
@@ -62,6 +68,9 @@ def _record(file: File, relative: Path) -> dict[str, Any] | Unreadable:
         record |= {field: matter[key] for field, keys in _KEYS.items() for key in reversed(keys) if key in matter}
         flags = {key: str(value).lower() for key, value in matter.items() if isinstance(value, str | bool)}
         record["withdrawn"] = flags.get("draft") in ("true", "yes") or flags.get("published") in ("false", "no")
+        record |= {key: matter[key] for key in flags if key not in record and gate_named(key) not in (None, *VAGUE)}
+    elif re.match(r"(---|\+\+\+)[ \t]*\n\s*[\w-]+ *[:=]", text):  # it may have been about to say that it is a draft
+        return Unreadable(f"its front matter is not closed within {_FRONT_MATTER_CHARACTERS:,} characters")
     if "_drafts" in relative.parts or record.get("withdrawn"):
         return {"article_id": record["article_id"], "withdrawn": True}
     text = html_to_text(_markdown().render(text)) if file.suffix in MARKDOWN else text.strip()

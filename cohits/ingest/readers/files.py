@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from cohits.errors import InputError
 from cohits.ingest import limits
+from cohits.times import now
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 _UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -36,6 +37,10 @@ _NOT_INPUT = re.compile(
 def is_input(name: str) -> bool:
     """False for hidden files, unfinished downloads, pictures and the notes that come with a data set."""
     return _NOT_INPUT.fullmatch(name) is None
+
+
+def unpacker(start: bytes) -> Callable[..., Any] | None:
+    return next((opener for mark, opener in _UNPACKERS.items() if start.startswith(mark)), None)
 
 
 def find_files(source: str) -> tuple[Path, list[Path]]:
@@ -73,6 +78,13 @@ class File:
     path: Path
     name: str  # in messages
     given_encoding: str | None = None
+    size: int | None = None  # read only this much of a text file that is still growing
+    loaded_lines: int = 0  # that it had when it was last loaded, before it grew
+
+    @property
+    def modified(self) -> int:
+        """A file from a machine whose clock is ahead must not outrank all that follows it."""
+        return min(self.path.stat().st_mtime_ns // 1000, now())
 
     @cached_property
     def suffix(self) -> str:
@@ -108,9 +120,9 @@ class File:
     def open_bytes(self) -> Iterator[IO[bytes]]:
         try:
             with self.path.open("rb") as packed:
-                magic = packed.peek(8)
-                unpack = next((opener for mark, opener in _UNPACKERS.items() if magic.startswith(mark)), None)
-                yield io.BufferedReader(_Unpacked(unpack(packed), self)) if unpack else packed
+                unpack = unpacker(packed.peek(8))
+                plain = self.size is None and not unpack
+                yield packed if plain else io.BufferedReader(_Bounded(unpack(packed) if unpack else packed, self))
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             raise InputError(f"{self.name}: {getattr(error, 'strerror', None) or f'it is damaged: {error}'}") from None
 
@@ -135,11 +147,11 @@ class File:
         return iter(lambda: self.read_line(text), "")
 
 
-class _Unpacked(io.RawIOBase):
-    """Stops a compressed file that grows beyond all reason."""
+class _Bounded(io.RawIOBase):
+    """Ends at the file's `size`, and stops a compressed file that grows beyond all reason."""
 
     def __init__(self, stream: IO[bytes], file: File) -> None:
-        self._stream, self._name = stream, file.name
+        self._stream, self._name, self._size = stream, file.name, file.size
         self._limit = limits.unpacked_bytes(file.path.stat().st_size)
 
     def readable(self) -> bool:
@@ -152,7 +164,8 @@ class _Unpacked(io.RawIOBase):
         return self._stream.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
+        wanted = len(buffer) if self._size is None else min(len(buffer), self._size - self._stream.tell())
+        data = self._stream.read(wanted)
         if self._stream.tell() > self._limit:
             raise InputError(f"{self._name}: it unpacks to more than the limit of {limits.UNPACK_RATIO} times its size")
         buffer[: len(data)] = data

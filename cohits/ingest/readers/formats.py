@@ -1,7 +1,6 @@
 """Which format a file has. Its content decides, since standard input and rotated logs have no telling name."""
 
 import re
-from pathlib import Path
 from typing import Literal
 
 import polars as pl
@@ -73,10 +72,9 @@ def read_table(file: File, found: Format, columns: Columns, options: Options) ->
     return delimited.read_delimited(file, columns)
 
 
-def kind_of(path: Path, options: Options) -> Kind | None:
-    if not is_input(path.name) or not path.is_file():
+def kind_of(file: File, options: Options) -> Kind | None:
+    if not is_input(file.path.name) or not file.path.is_file():
         return None
-    file = File(path, str(path), options.encoding)
     try:
         found = format_of(file, Columns("views", options.columns))
         if found in KINDS or found == "empty":

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -19,15 +21,15 @@ from cohits.ingest.readers.files import File, find_files
 from cohits.ingest.readers.formats import KINDS, Format, format_of, read_table
 from cohits.ingest.readers.values import record_chunks
 from cohits.ingest.report import Report
-from cohits.ingest.spool import Scratch
 from cohits.ingest.table import Table
+from cohits.scratch import Scratch
 
 
 def split_inputs(given: Any) -> list[Any]:
     """The separate inputs in an argument. An iterable of records is one, and an iterable of anything else is many."""
     if given is None:
         return []
-    if _is_path(given) or frames.is_frame(given):
+    if _is_path(given) or frames.is_frame(given) or isinstance(given, File):
         return [given]
     if _is_record(given) and not any(isinstance(value, list) for key, value in dict(given).items() if "id" in str(key)):
         return [[given]]
@@ -68,6 +70,8 @@ class Reader:
     def tables(self, source: Any) -> Iterator[Table]:
         if frames.is_frame(source):
             yield frames.read_frame(source, self.columns)
+        elif isinstance(source, File):
+            yield from self._files([source], source.path.parent, source.name)
         elif not _is_path(source):
             yield Table(self.columns.kind, "records", record_chunks(enumerate(source, 1)), unit="record")
         elif source == "-" or (str(source) == "-" and not os.path.exists(source)):
@@ -76,7 +80,7 @@ class Reader:
             yield from self._files([self._copy(sys.stdin.buffer, "standard input")], Path(), "standard input")
         else:
             root, paths = find_files(os.fspath(source))
-            yield from self._files([self._file(path) for path in paths], root, _shown(source))
+            yield from self._files([self._file(path) for path in paths], root, shown(source))
 
     def _files(self, files: list[File], root: Path, name: str) -> Iterator[Table]:
         documents, empty = [], 0
@@ -92,7 +96,7 @@ class Reader:
             elif found == "empty":
                 empty += 1
             else:
-                yield self._table(file, found)
+                yield replace(self._table(file, found), written_at=file.modified, loaded_lines=file.loaded_lines)
         if empty == total:  # among shards or rotated logs, an empty file is ordinary
             raise InputError(f"{name}: it is empty")
         if empty:
@@ -120,7 +124,7 @@ class Reader:
         return read_table(file, found, self.columns, self.options)
 
     def _file(self, path: Path) -> File:
-        file, bad_rows = File(path, _shown(path), self.options.encoding), self.report.bad_rows_path
+        file, bad_rows = File(path, shown(path), self.options.encoding), self.report.bad_rows_path
         if bad_rows and bad_rows.exists() and bad_rows.samefile(path):
             raise InputError(f"--bad-rows {bad_rows} is also an input, and would be overwritten")
         if path.is_file():
@@ -133,6 +137,9 @@ class Reader:
         path = self.scratch.new_path()
         with path.open("wb") as copy:
             shutil.copyfileobj(pipe, copy)
+        with suppress(OSError):
+            if stat.S_ISREG((source := os.fstat(pipe.fileno())).st_mode):  # redirected from a file, whose age counts
+                os.utime(path, ns=(source.st_atime_ns, source.st_mtime_ns))
         return File(path, name, self.options.encoding)
 
     @cached_property
@@ -141,6 +148,6 @@ class Reader:
         return key_for_logs(self.options.key_file, dry_run=self.options.dry_run)
 
 
-def _shown(path: Any) -> str:
+def shown(path: Any) -> str:
     """A file's name for messages, without control characters or undecodable bytes."""
     return "".join(letter if letter.isprintable() or letter == "\u3000" else "?" for letter in os.fspath(path))

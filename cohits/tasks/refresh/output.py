@@ -1,6 +1,6 @@
 """The lists as a file, which appears whole or not at all."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,22 +12,19 @@ from cohits.files import replacing
 from cohits.graph.arrays import Floats, Ints
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_SCHEMA = {"user_id": pl.String, "rank": pl.Int64, "article_id": pl.String, "score": pl.Float64}
 
 
 @contextmanager
 def list_file(path: Path, article_ids: list[str]) -> Iterator[Callable[[list[str], Ints, Floats], None]]:
     """Gives a function that adds a batch of readers, with the columns and scores of their lists."""
-    suffix = path.suffix.lower()
-    separator = _SEPARATORS.get(suffix)
+    separated = path.suffix.lower() in _SEPARATORS
 
     def series(ids: list[str]) -> pl.Series:
-        return pl.Series(list(map(id_cell, ids)) if separator else ids, dtype=pl.String)
+        return pl.Series(list(map(id_cell, ids)) if separated else ids, dtype=pl.String)
 
     articles = series(article_ids)
-    schema = {"user_id": pl.String, "rank": pl.Int64, "article_id": pl.String, "score": pl.Float64}
-    frames = [pl.DataFrame(schema=schema)]
-
-    with replacing(path) as file:
+    with _frame_file(path) as write:
 
         def add(users: list[str], columns: Ints, scores: Floats) -> None:
             rows, places = np.nonzero(columns >= 0)
@@ -37,18 +34,42 @@ def list_file(path: Path, article_ids: list[str]) -> Iterator[Callable[[list[str
                 articles.gather(columns[rows, places]),
                 scores[rows, places],
             )
-            frame = pl.DataFrame(dict(zip(schema, values, strict=True)))
-            if separator:
-                file.write(frame.write_csv(separator=separator, include_header=False).encode())
-            elif suffix == ".jsonl":
-                file.write(frame.write_ndjson().encode())
-            else:
-                frames.append(frame)
+            write(pl.DataFrame(dict(zip(_SCHEMA, values, strict=True))))
 
-        if separator:
-            file.write(frames[0].write_csv(separator=separator).encode())
         yield add
-        if suffix == ".parquet":
-            pl.concat(frames).write_parquet(file)
-        elif suffix == ".json":
-            file.write(pl.concat(frames).write_json().encode())
+
+
+def remove_readers(path: Path, users: Container[str]) -> bool:
+    """Rewrite a file of lists without these readers, and say whether it had any. Any other file is left as it is."""
+    suffix = path.suffix.lower()
+    readers = {".json": pl.read_json, ".jsonl": pl.read_ndjson, ".parquet": pl.read_parquet}
+    try:
+        with path.open("rb") as file:
+            if suffix in _SEPARATORS:
+                frame = pl.read_csv(file, separator=_SEPARATORS[suffix], infer_schema=False)
+            else:
+                frame = readers[suffix](file)  # type: ignore[operator]
+    except (pl.exceptions.PolarsError, KeyError):
+        return False
+    ids = frame["user_id"].drop_nulls().unique().cast(pl.String).to_list() if frame.columns == list(_SCHEMA) else []
+    if gone := [one for one in ids if one in users or (id_cell(one[1:]) == one and one[1:] in users)]:
+        with _frame_file(path) as write:
+            write(frame.filter(~pl.col("user_id").is_in(gone)))
+    return bool(gone)
+
+
+@contextmanager
+def _frame_file(path: Path) -> Iterator[Callable[[pl.DataFrame], object]]:
+    suffix, frames = path.suffix.lower(), [pl.DataFrame(schema=_SCHEMA)]
+    with replacing(path) as file:
+        if separator := _SEPARATORS.get(suffix):
+            file.write(frames[0].write_csv(separator=separator).encode())
+            yield lambda frame: file.write(frame.write_csv(separator=separator, include_header=False).encode())
+        elif suffix == ".jsonl":
+            yield lambda frame: file.write(frame.write_ndjson().encode())
+        else:
+            yield frames.append
+            if suffix == ".parquet":
+                pl.concat(frames).write_parquet(file)
+            else:
+                file.write(pl.concat(frames).write_json().encode())

@@ -24,11 +24,14 @@ class Plan:
     ingest_options: Mapping[str, Any] = field(default_factory=dict)
     cluster: str | None = None  # the address of a Dask scheduler
     force: bool = False  # even with nothing new
+    dry_run: bool = False  # only say what would be loaded, deleted and stored
 
     def check(self) -> None:
         checked_k(self.k)
         duration(self.active)
         registry.make(self.method or registry.DEFAULT)
+        if self.ingest_options.get("dry_run"):
+            raise InputError("dry_run is an option of the refresh itself, not one of its ingest_options")
         if self.folder and not Path(self.folder).is_dir():
             raise InputError(f"{self.folder} is not a folder")
         if self.output:
@@ -50,11 +53,19 @@ class RefreshReport:
     readers: int = 0
     scope: str = "every reader"
     lists_removed: int = 0
+    views_deleted: int = 0  # past the retention period
+    readers_deleted: int = 0  # left with no view
     calibrated: bool = False
     seconds: float = 0.0
     skipped: bool = False  # nothing was new, so nothing was written
+    dry_run: bool = False  # then the counts are of the store as it is, without the folder's new files
 
     def __str__(self) -> str:
+        if self.dry_run:
+            return (
+                f"Would delete {self.views_deleted:,} views past the retention period and {self.readers_deleted:,} "
+                f"readers left with none, remove {self.lists_removed:,} old lists, and refresh {self.readers:,}"
+            )
         if self.skipped:
             return "Nothing is new since the last refresh, so nothing was written"
         more = f"; removed {self.lists_removed:,} old lists" if self.lists_removed else ""

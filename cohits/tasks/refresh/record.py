@@ -7,26 +7,37 @@ from typing import Any
 from cohits.errors import RefreshRunningError
 from cohits.graph.stores.interface import Marker, Store
 from cohits.graph.writing.edit import Edit, edit
+from cohits.graph.writing.forgotten import Forgotten, without_quotations
 from cohits.times import SECOND, now
 
 
 def refreshes(marker: Marker) -> dict[str, Any]:
-    """`last` is the last run that began, and `done` the last that ended well."""
-    return {"last": None, "done": None} | json.loads(marker.refreshes)
+    """`last` is the last run that began, `done` the last that stored lists, `filed` the last with only a file."""
+    return {"last": None, "done": None, "filed": None} | json.loads(marker.refreshes)
+
+
+def clear_error(current: Edit, forgotten: Forgotten) -> None:
+    """The saved error says where and why, but keeps no value from the input and no forgotten id."""
+    if (last := refreshes(current.marker)["last"]) and last["error"]:
+        error = forgotten.removed_from(without_quotations(last["error"]))[:2000]
+        record(current, last=last | {"error": error or "failed"})
 
 
 class Run:
     """One refresh. A server restart frees its lock while it goes on, so each write checks that it is the newest."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, file_only: bool = False) -> None:
         self.store = store
+        self.kind = "filed" if file_only else "done"
         self.started = now()
         self.number: int | None = None
 
     def begin(self) -> None:
         def work(current: Edit) -> int:
             current.marker.run += 1
-            _record(current, last={"started": self.started, "seconds": None, "error": None})
+            record(current, last={"started": self.started, "seconds": None, "error": None})
+            if done := refreshes(current.marker)[self.kind]:  # what it made is about to be replaced
+                record(current, **{self.kind: done | {"inputs": None}})
             return current.marker.run
 
         self.number = self.number or edit(self.store, work)
@@ -42,18 +53,23 @@ class Run:
     def succeed(self, summary: dict[str, Any], stamp: str) -> None:
         def work(current: Edit) -> None:
             ended = self._ended(None)
-            _record(current, last=ended, done=ended | summary)
-            current.marker.unlisted_since = 0 if current.marker.stamp == stamp else self.started
+            record(current, last=ended, **{self.kind: ended | summary})
+            if self.kind == "done":
+                current.marker.unlisted_since = 0 if current.marker.stamp == stamp else self.started
 
         self.write(work)
 
     def fail(self, error: str) -> None:
+        def work(current: Edit) -> None:
+            record(current, last=self._ended(error))
+            clear_error(current, Forgotten(current.tx))
+
         self.begin()
-        self.write(lambda current: _record(current, last=self._ended(error)))
+        self.write(work)
 
     def _ended(self, error: str | None) -> dict[str, Any]:
         return {"started": self.started, "seconds": round((now() - self.started) / SECOND, 3), "error": error}
 
 
-def _record(current: Edit, **entries: Any) -> None:
+def record(current: Edit, **entries: Any) -> None:
     current.marker.refreshes = json.dumps(refreshes(current.marker) | entries)

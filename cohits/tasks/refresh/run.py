@@ -2,8 +2,9 @@
 
 import hashlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,19 +13,21 @@ from cohits import __version__
 from cohits.batching import batches, without_collections
 from cohits.errors import CohitsError, InputError
 from cohits.graph.arrays import Floats, Ints, find
+from cohits.graph.changed_readers import ChangedReaders
 from cohits.graph.histories import Histories
 from cohits.graph.live import read_histories
 from cohits.graph.snapshot import Snapshot, Snapshots
 from cohits.graph.stores.interface import Ranked, Store
-from cohits.graph.writing import erasing, settings
+from cohits.graph.writing import settings
 from cohits.graph.writing.edit import Edit
 from cohits.progress import track
 from cohits.scoring import registry
+from cohits.tasks import erase, outputs
 from cohits.tasks.lists import Lists, allowed, configured
 from cohits.tasks.question import Filters
 from cohits.tasks.refresh.plan import Plan, RefreshReport
 from cohits.tasks.refresh.record import Run, refreshes
-from cohits.times import NO_TIME, SECOND, duration, in_words, now
+from cohits.times import DAY, NO_TIME, SECOND, duration, in_words, now
 
 log = logging.getLogger("cohits")
 PLACES_AT_ONCE = 100_000
@@ -33,32 +36,44 @@ _SIMILAR = 10
 
 def refresh(store: Store, snapshots: Snapshots, plan: Plan) -> RefreshReport:
     plan.check()
+    run = Run(store, file_only=plan.file_only)
+    if plan.dry_run:
+        return _refresh(run, snapshots, plan)
     with store.refresh_lock():
-        run = Run(store)
         try:
-            refused = _take_in(store, snapshots, plan)
-            report = _Refresh(run, snapshots, plan).make()
-            if refused:
-                raise InputError("\n".join(["the lists are up to date, but for what was refused:", *map(str, refused)]))
-            return report
+            return _refresh(run, snapshots, plan)
         except BaseException as error:
             with suppress(CohitsError):  # the store may be what failed
-                run.fail(str(error)[:2000] or "stopped")
+                run.fail(str(error)[:20_000] or "stopped")
             raise
 
 
-def _take_in(store: Store, snapshots: Snapshots, plan: Plan) -> list[InputError]:
-    refused = []
+def _refresh(run: Run, snapshots: Snapshots, plan: Plan) -> RefreshReport:
+    store, refused = run.store, []
     if plan.folder:
         from cohits.ingest.options import Options
-        from cohits.tasks.ingest import ingest_new_files
+        from cohits.tasks.refresh.folder import ingest_new_files
 
-        refused = ingest_new_files(store, Path(plan.folder), Options(**plan.ingest_options))
-    views, readers = erasing.apply_retention(store)
-    if views:
-        snapshots.discard()
+        refused = ingest_new_files(
+            store, Path(plan.folder), Options(**{**plan.ingest_options, "dry_run": plan.dry_run})
+        )
+    views, readers = _apply_retention(store, plan)
+    one = _Refresh(run, snapshots, plan)
+    report = one.preview() if plan.dry_run else one.make()
+    if refused:
+        outcome = "this would be refused:" if plan.dry_run else "the lists are up to date, but for what was refused:"
+        raise InputError("\n".join([outcome, *map(str, refused)]))
+    return replace(report, views_deleted=views, readers_deleted=readers)
+
+
+def _apply_retention(store: Store, plan: Plan) -> tuple[int, int]:
+    retention = settings.saved(store.read.marker())["retention"] or settings.FOREVER
+    if settings.FOREVER < retention < DAY:
+        log.warning("A retention of %s is under a day, and deletes nothing: set it again", in_words(retention))
+    views, readers = erase.remove_views(store, NO_TIME, settings.cut_off(retention), dry_run=plan.dry_run)
+    if views and not plan.dry_run:
         log.info("Removed %d views past the retention period, and %d readers left with none", views, readers)
-    return refused
+    return views, readers
 
 
 class _Refresh:
@@ -69,11 +84,18 @@ class _Refresh:
         self.graph = self.snapshot.graph
         self.mask = allowed(self.graph, Filters())
         self.report = RefreshReport(plan.method or registry.DEFAULT, output=plan.output)
+        self.changed = ChangedReaders(self.snapshot)
+
+    def preview(self) -> RefreshReport:
+        users = self._covered()
+        removed = 0 if self.plan.file_only else len(self._others(users))
+        return replace(self.report, readers=len(users), lists_removed=removed, dry_run=True)
 
     def make(self) -> RefreshReport:
         plan, report, record = self.plan, self.report, refreshes(self.marker)
-        ended_well = record["done"] and record["done"]["started"] == record["last"]["started"]
-        if ended_well and not record["last"]["error"] and not plan.force and record["done"]["inputs"] == self._inputs():
+        done, last = record[self.run.kind], record["last"]
+        ended_well = done and last["seconds"] is not None and not last["error"]
+        if ended_well and not plan.force and done["inputs"] == self._inputs():
             report.skipped = True
             return report
         self.run.begin()
@@ -82,6 +104,8 @@ class _Refresh:
         users = self._covered()
         lists = Lists(configured(report.method, self.marker), self.graph)
         self._write_lists(users, lists)
+        if plan.output and self.store.read.marker().erasures != self.marker.erasures:  # forgotten while it was written
+            outputs.clear_of_forgotten(self.store, Path(plan.output))
         if not plan.file_only:
             self._remove_other_lists(users)
             self._write_similar()
@@ -138,17 +162,21 @@ class _Refresh:
             if plan.output:
                 from cohits.tasks.refresh.output import list_file
 
+                outputs.remember(self.store, Path(plan.output), "lists")
                 add_to_file = stack.enter_context(list_file(Path(plan.output), self.graph.catalogue.ids))
             pairs = without_collections(zip(groups, scored, strict=True))
             for group, (columns, scores) in track(pairs, "Refreshing", total=len(users), size=lambda one: len(one[0])):
                 if plan.output:
                     add_to_file(group, columns, scores)
                 if not plan.file_only:
-                    self._store("put_lists", self._ranked(group, columns, scores), plan.k)
+                    self._store(self._put_lists, self._ranked(group, columns, scores), plan.k)
+
+    def _others(self, users: list[str]) -> list[str]:
+        return sorted(set(self.store.read.listed_readers()).difference(users))
 
     def _remove_other_lists(self, users: list[str]) -> None:
-        others = sorted(set(self.store.read.listed_readers()).difference(users))
-        self._store("put_lists", [Ranked(user, [], []) for user in others], self.plan.k)
+        others = self._others(users)
+        self._store(self._put_lists, [Ranked(user, [], []) for user in others], self.plan.k)
         self.report.lists_removed = len(others)
 
     def _write_similar(self) -> None:
@@ -156,7 +184,7 @@ class _Refresh:
 
         columns, scores = text_neighbours(self.graph.catalogue, self.mask, _SIMILAR)
         ranked = self._ranked(self.graph.catalogue.ids, columns, scores.astype(float).round(2))
-        self._store("put_similar", ranked, _SIMILAR)
+        self._store(self._put_similar, ranked, _SIMILAR)
 
     def _ranked(self, owners: list[str], columns: Ints, scores: Floats) -> list[Ranked]:
         ids = np.array([*self.graph.catalogue.ids, None], object)[columns].tolist()
@@ -166,12 +194,25 @@ class _Refresh:
             for owner, some, values, size in zip(owners, ids, scores.tolist(), sizes, strict=True)
         ]
 
-    def _store(self, query: str, lists: list[Ranked], k: int) -> None:
-        for group in batches(lists, self.store.batch_size // max(k, 10)):
-            self.run.write(self._put, query, group)
+    def _store(self, put: Callable[[Edit, list[Ranked]], None], lists: list[Ranked], k: int) -> None:
+        replaced = (refreshes(self.marker)["done"] or {}).get("k", 0) if put == self._put_lists else 0
+        for group in batches(lists, self.store.batch_size // max(k, replaced, 10)):
+            self.run.write(put, group)
 
-    def _put(self, current: Edit, query: str, lists: list[Ranked]) -> None:
-        if current.marker.removals != self.marker.removals:  # hidden while this run was scoring
-            gone = set(current.tx.article_ids(removed_only=True))
-            lists = [one.without(gone) for one in lists]
-        getattr(current.tx, query)(lists)
+    def _put_similar(self, current: Edit, lists: list[Ranked]) -> None:
+        current.tx.put_similar(self._still_shown(current, lists))
+
+    def _put_lists(self, current: Edit, lists: list[Ranked]) -> None:
+        """What a reader opened while this run was scoring is not stored."""
+        changed = self.changed.up_to(current.marker, current.tx)
+        suspects = [one for one in lists if changed is None or one.owner in changed]
+        if pairs := [(one.owner, article) for one in suspects for article in one.articles]:
+            read = current.tx.views([user for user, _ in pairs], [article for _, article in pairs]).by_reader()
+            lists = [one.without(read[one.owner]) if one.owner in read else one for one in lists]
+        current.tx.put_lists(self._still_shown(current, lists))
+
+    def _still_shown(self, current: Edit, lists: list[Ranked]) -> list[Ranked]:
+        if current.marker.removals == self.marker.removals:
+            return lists
+        gone = set(current.tx.article_ids(removed_only=True))  # hidden while this run was scoring
+        return [one.without(gone) for one in lists]

@@ -1,0 +1,32 @@
+"""Whose views have changed since a snapshot, according to the store's record of changes."""
+
+import orjson
+
+from cohits.graph.snapshot import Snapshot
+from cohits.graph.stores.interface import Marker, Reads
+
+_MOST_ROWS = 20_000  # of changes; reading more would hold up the caller
+
+
+class ChangedReaders:
+    """It follows the changes from call to call, and so belongs to one thread."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._revision, self._stamp = snapshot.revision, snapshot.stamp
+        self._readers: set[str] | None = set()
+
+    def up_to(self, marker: Marker, reads: Reads) -> set[str] | None:
+        """None if it could be anyone."""
+        if self._readers is None or marker.stamp == self._stamp:
+            return self._readers
+        if marker.revision - self._revision <= _MOST_ROWS:
+            for change in reads.changes(self._revision):
+                if change.previous != self._stamp:
+                    break
+                self._readers.update(user for users, *_ in orjson.loads(change.body)["edges"] for user in users)
+                self._revision, self._stamp = change.revision, change.stamp
+        # A bulk load, an erasure or another store leaves a gap. But the changes may lead past the marker.
+        if not self._snapshot.precedes(marker) or (self._revision <= marker.revision and self._stamp != marker.stamp):
+            self._readers = None
+        return self._readers

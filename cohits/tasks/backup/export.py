@@ -1,0 +1,59 @@
+"""Writing a backup."""
+
+import gzip
+import hashlib
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from cohits.batching import batches, weighed_batches
+from cohits.errors import InputError
+from cohits.files import replacing
+from cohits.graph.stores.interface import FORMAT, Reads
+from cohits.graph.writing import provenance, settings
+from cohits.graph.writing.articles import CONTENT
+from cohits.ingest.records import Row
+from cohits.progress import track
+from cohits.tasks.backup.lines import is_backup
+from cohits.times import NO_TIME
+
+_TIMES_A_LINE = 100_000
+
+
+def export(reads: Reads, target: Path | IO[bytes]) -> None:
+    if isinstance(target, Path) and target.is_file() and target.stat().st_size and not is_backup(target):
+        raise InputError(f"{target} exists and is not a backup, so it is not overwritten: choose another name")
+    with replacing(target, mode=0o600) if isinstance(target, Path) else nullcontext(target) as raw:
+        packed = isinstance(target, Path) and target.suffix == ".gz"
+        with gzip.GzipFile("", "wb", 4, raw) if packed else nullcontext(raw) as file:
+            count, digest = 0, hashlib.sha256()
+            for count, line in enumerate(track(_lines(reads), "Exporting"), 1):  # noqa: B007
+                digest.update(text := orjson.dumps(line) + b"\n")
+                file.write(text)
+            file.write(orjson.dumps({"end": count, "sha256": digest.hexdigest()}) + b"\n")
+
+
+def _lines(reads: Reads) -> Iterator[dict[str, Any]]:
+    marker = reads.marker()
+    yield {"cohits": FORMAT, "settings": settings.saved(marker), "salts": marker.salts.split()}
+    yield from ({"forgotten": some} for some in batches(sorted(reads.forgotten()), 1_000))
+    known = provenance.read(reads)
+    for ids in batches(sorted(reads.article_ids()), 500):
+        for one in sorted(reads.articles(ids), key=lambda article: article.id):
+            if one.catalogued or one.hidden:
+                fields = {name: value for name in CONTENT if (value := getattr(one, name)) != NO_TIME}
+                line = {"article": fields, "hidden": one.hidden, "catalogued": one.catalogued}
+                yield line | ({"provenance": known.pop(one.id).saved()} if one.id in known else {})
+    yield from ({"id": one, "provenance": known[one].saved()} for one in sorted(known))
+    for readers in batches(sorted(reads.readers()), 1_000):
+        rows: dict[str, list[Row]] = {user: [] for user, _ in readers}
+        for row in sorted(reads.views(list(rows)).rows()):
+            rows[row[0][0]].append(row)
+        for user, sample in readers:
+            for some in list(weighed_batches(rows[user], lambda row: len(row[1]) + 1, _TIMES_A_LINE)) or [[]]:
+                views = {article: [times, untimed] for (_, article), times, untimed, _ in some}
+                repeats = {article: sorted(more.items()) for (_, article), _, _, more in some if more}
+                yield {"reader": user, "sample": sample, "views": views} | ({"repeats": repeats} if repeats else {})

@@ -1,0 +1,167 @@
+"""Reading a backup's lines, each checked, and the file as a whole."""
+
+import codecs
+import hashlib
+from collections.abc import Generator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import orjson
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, TypeAdapter, ValidationError
+
+from cohits.batching import batches
+from cohits.errors import InputError
+from cohits.graph.stores.interface import FORMAT
+from cohits.graph.writing.provenance import Provenance
+from cohits.ingest import limits
+from cohits.ingest.readers.files import File
+from cohits.times import NO_TIME
+
+# Format 1 has all of a reader's views on one line, so a line may be far longer than in other input.
+_LINE_BYTES = 256 * 2**20
+_VALUES = 8_000_000, 16_000_000  # in a line: always allowed, and the most; between them, two for each byte of the file
+_MOST_KEYS = 20
+
+_Id = Annotated[StrictStr, Field(min_length=1, max_length=limits.ID_BYTES, pattern="^[^\\x00]*$")]
+_Text = Annotated[StrictStr, Field(max_length=limits.ARTICLE_CHARACTERS)]
+_Time = Annotated[int, Field(gt=NO_TIME, lt=-NO_TIME)]
+_Moment = Annotated[int, Field(ge=NO_TIME, lt=-NO_TIME)]
+_Count = Annotated[int, Field(ge=0, lt=2**53)]
+_Hashes = Annotated[list[Annotated[StrictStr, Field(pattern="^[0-9a-f]{32,64}$")]], Field(max_length=1_000)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Settings(_Part):
+    methods: dict[str, dict[str, Any]] = {}
+    calibration: dict[str, Any] | None = None
+    retention: _Count | None = None
+    address_key: str | None = None
+
+
+class SavedArticle(_Part):
+    id: _Id
+    title: _Text | None = None
+    lead: _Text | None = None
+    text: _Text | None = None
+    url: _Text | None = None
+    categories: Annotated[list[_Text], Field(fail_fast=True)] | None = None
+    topic: _Text | None = None
+    published_at: _Moment | None = None
+    edited_at: _Moment | None = None
+    withdrawn: bool | None = None
+
+
+class SavedProvenance(_Part):
+    withdrawn_at: _Moment
+    least_edit: _Moment
+    was_live: bool
+    misdated: Annotated[list[tuple[_Time, _Time]], Field(max_length=1_000)]
+
+
+class Line(_Part):
+    """A line has one of `cohits`, `forgotten`, `article`, `id`, `reader` and `end`, with the keys below it."""
+
+    cohits: int | None = None
+    settings: Settings = Settings()
+    salts: _Hashes = []
+    forgotten: _Hashes = []
+    article: SavedArticle | None = None
+    hidden: bool = False
+    catalogued: bool = True
+    id: _Id | None = None  # of an article that the store does not have, beside its provenance
+    provenance: SavedProvenance | None = None
+    reader: _Id | None = None
+    sample: _Text | None = None
+    views: Any = {}  # checked in slices, since each bad entry would make an error of its own
+    repeats: Any = {}
+    end: int | None = None
+    sha256: str | None = None
+
+    def known(self) -> Provenance | None:
+        return Provenance(**dict(self.provenance)) if self.provenance else None
+
+
+_SLICED: dict[str, TypeAdapter[Any]] = {
+    "views": TypeAdapter(dict[_Id, tuple[Annotated[list[_Time], Field(fail_fast=True)], _Count]]),
+    "repeats": TypeAdapter(dict[_Id, Annotated[list[tuple[_Moment, _Count]], Field(fail_fast=True)]]),
+}
+
+
+def is_backup(path: Path) -> bool:
+    with suppress(InputError), closing(read(path)) as lines:
+        return bool(next(lines))
+    return False
+
+
+def read(path: Path) -> Generator[Line, None, None]:
+    """Raises at the first bad line, or at the end if any line is missing or changed."""
+    number, count, digest, end = 0, 0, hashlib.sha256(), None
+    with File(path, str(path)).open_bytes() as file:
+        most_values = min(max(_VALUES[0], 2 * path.stat().st_size), _VALUES[1])
+        while text := file.readline(_LINE_BYTES + 1):
+            number += 1
+            try:
+                if len(text) > _LINE_BYTES or _too_many_values(text, most_values):
+                    raise ValueError(f"it passes the limit of {_LINE_BYTES:,} bytes or {most_values:,} values")
+                if not (text := text.removeprefix(codecs.BOM_UTF8).strip()):
+                    continue
+                if end:
+                    raise ValueError("it follows the end line")
+                line = _parsed(text, first=not count)
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: not a line of 'cohits export': {_cause(error)}") from None
+            if line.end is not None:
+                end = line
+            else:
+                count += 1
+                digest.update(text + b"\n")
+                yield line
+    if end is None:
+        raise InputError(f"{path} stops at line {number}, before its end line: it was cut short")
+    if end.end != count:
+        raise InputError(
+            f"{path}, line {number}: it is damaged: {end.end:,} lines were written, and {count:,} are here"
+        )
+    if end.sha256 not in (None, digest.hexdigest()):
+        raise InputError(f"{path}, line {number}: it is damaged: its checksum shows that a line has changed")
+
+
+def _too_many_values(text: bytes, most: int) -> bool:
+    return len(text) > most and sum(map(text.count, (b",", b"[", b"{"))) > most
+
+
+def _parsed(text: bytes, *, first: bool) -> Line:
+    value = orjson.loads(text)
+    if not isinstance(value, dict) or any(isinstance(one, dict) and len(one) > _MOST_KEYS for one in _fixed(value)):
+        raise ValueError("it is not an object with a backup's keys")
+    if first != ("cohits" in value):
+        raise ValueError("the first line, and no other, gives the format")
+    if first and value["cohits"] not in range(1, FORMAT + 1):
+        raise ValueError(f"its format is {str(value['cohits'])[:20]}, and this cohits reads up to {FORMAT}")
+    line = Line.model_validate(value)
+    for name, adapter in _SLICED.items():
+        if not isinstance(entries := getattr(line, name), dict):
+            raise ValueError(f"{name} is not an object")
+        checked: dict[str, Any] = {}
+        for some in batches(entries.items(), 1_000):
+            checked |= adapter.validate_python(dict(some))
+        setattr(line, name, checked)
+    return line
+
+
+def _fixed(value: dict[str, Any]) -> list[Any]:
+    """The objects in a line whose keys are ours."""
+    settings = value.get("settings")
+    methods = settings.get("methods") if isinstance(settings, dict) else None
+    return [value, value.get("article"), value.get("provenance"), settings, methods]
+
+
+def _cause(error: ValueError) -> str:
+    if isinstance(error, ValidationError):
+        problem = error.errors()[0]
+        return f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg']}"
+    return str(error)

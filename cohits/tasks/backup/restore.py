@@ -1,0 +1,141 @@
+"""Merging a backup into a store."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cohits.batching import weighed_batches
+from cohits.errors import InputError
+from cohits.graph.stores.interface import Reads, Store, StoredArticle
+from cohits.graph.writing import erasing, provenance, settings
+from cohits.graph.writing.articles import prepared, put_articles
+from cohits.graph.writing.edit import Edit, edit
+from cohits.graph.writing.forgotten import salted
+from cohits.graph.writing.hiding import set_hidden
+from cohits.graph.writing.report import IngestReport
+from cohits.graph.writing.unfinished import finish
+from cohits.graph.writing.uniting import mark_format_1
+from cohits.ingest.records import Article, Views
+from cohits.scoring import registry
+from cohits.tasks.backup.lines import Line, read
+from cohits.tasks.erase import clear_forgotten
+from cohits.tasks.ingest import load_views
+from cohits.times import NO_TIME, in_words, now
+
+_ARTICLES_AT_ONCE = 2_000
+_CHARACTERS_AN_ARTICLE = 10_000  # that a batch has room for, on average
+
+
+def restore(store: Store | None, path: Path, *, dry_run: bool = False) -> IngestReport:
+    """Check the whole file, then merge it as any other load. A dry run needs no store."""
+    head, checked, pairs, hashes = _check(path)
+    if store is None or dry_run:
+        if store and hashes:
+            readers = (user for user, _ in store.read.readers())
+            checked.readers_deleted = sum(any(salted(salt, user) in hashes for salt in head.salts) for user in readers)
+        return checked
+    report = IngestReport(readers_deleted=erasing.adopt_forgotten(store, head.salts, hashes))
+    if hashes:
+        clear_forgotten(store)
+    report.notes += edit(store, _adopt_settings, dict(head.settings), next(store.read.readers(), None) is None)
+    about_articles = (line for line in read(path) if line.article or line.id)
+    for lines in weighed_batches(about_articles, _weight, _ARTICLES_AT_ONCE * _CHARACTERS_AN_ARTICLE):
+        report.add(_load_articles(store, lines))
+    report.urls_matched += finish(store)
+    report.add(load_views(store, _view_batches(path, store.batch_size, head.cohits), pairs, store.batch_size))
+    return report
+
+
+def _check(path: Path) -> tuple[Line, IngestReport, int, set[str]]:
+    """The first line, what the file would add, its number of pairs, and the hashes of its forgotten readers."""
+    head, report, pairs, hashes = None, IngestReport(dry_run=True), 0, set[str]()
+    for line in read(path):
+        head = head or line
+        hashes.update(line.forgotten)
+        report.articles_added += line.article is not None
+        report.views_added += sum(len(times) + untimed for times, untimed in line.views.values())
+        report.views_added += sum(more for some in line.repeats.values() for _, more in some)
+        pairs += len(line.views)
+    assert head is not None  # a file without its first line is refused
+    try:
+        for name, values in head.settings.methods.items():
+            registry.make(name, values)
+    except InputError as error:
+        raise InputError(f"{path}, line 1: {error}") from None
+    return head, report, pairs, hashes
+
+
+def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> list[str]:
+    """The store's own settings stand, and the backup's fill the gaps. Returns what the user should hear of.
+
+    A retention period would delete the store's own views, so it is taken only while there are none.
+    """
+    ours, notes = settings.saved(current.marker), []
+    taken = {name: value for name, value in theirs.items() if ours[name] is None and value is not None}
+    taken["methods"] = {name: values | ours["methods"].get(name, {}) for name, values in theirs["methods"].items()}
+    if not no_readers:
+        taken.pop("retention", None)
+    if theirs["retention"] and theirs["retention"] != ours["retention"]:
+        outcome = "now this store's" if "retention" in taken else "not taken over: 'cohits prune --retain' sets one"
+        notes.append(f"The backup's retention of {in_words(theirs['retention'])} is {outcome}")
+    if theirs["address_key"] and ours["address_key"] not in (None, theirs["address_key"]):
+        notes.append("The backup's web logs were loaded with another key, so their visitors count as other readers")
+    if any(taken.values()) or "retention" in taken:
+        settings.save(current, taken)
+    return notes
+
+
+def _weight(line: Line) -> int:
+    return max(_CHARACTERS_AN_ARTICLE, len(line.article.text or "") if line.article else 0)
+
+
+def _load_articles(store: Store, lines: list[Line]) -> IngestReport:
+    """What is withdrawn or hidden is marked in the same transaction that adds it, so it is never shown."""
+    report, by_id = IngestReport(), {line.article.id if line.article else line.id or "": line for line in lines}
+    articles = [Article(**dict(line.article)) for line in lines if line.article and line.catalogued]
+    for part, analysed in prepared(store.read, articles):
+        own = {row.id: by_id.pop(row.id) for row in part if row.id in by_id}
+        report.add(edit(store, _put_articles, own, part, analysed))
+    if by_id:
+        edit(store, _put_articles, by_id, [], {})
+    return report
+
+
+def _put_articles(
+    current: Edit, lines: dict[str, Line], articles: list[Article], analysed: dict[str, str]
+) -> IngestReport:
+    report = put_articles(current, _without_old_withdrawals(current.tx, articles, lines), analysed)
+    known = provenance.read(current.tx, list(lines))
+    for one, line in lines.items():
+        if theirs := line.known():
+            known[one].merge(theirs)
+        elif line.article and line.article.withdrawn and not known[one].withdrawn:
+            known[one].merge(provenance.of_format_1(line.article.edited_at or NO_TIME, now()))
+    provenance.write(current.tx, known)
+    hidden = [one for one, line in lines.items() if line.hidden]
+    absent = set(hidden) - {one.id for one in current.tx.keys(hidden, [])}
+    current.put_articles([replace(StoredArticle.uncatalogued(one), withdrawn=known[one].withdrawn) for one in absent])
+    set_hidden(current, hidden, True)
+    return report
+
+
+def _without_old_withdrawals(reads: Reads, articles: list[Article], lines: dict[str, Line]) -> list[Article]:
+    """The store's own state stands for an article whose withdrawal it has seen already."""
+    theirs = {row.id: one for row in articles if row.withdrawn and row.id in lines and (one := lines[row.id].known())}
+    ours = provenance.read(reads, [one.id for one in reads.keys(list(theirs), []) if one.catalogued])
+    seen = {one for one, known in ours.items() if theirs[one].withdrawn_at <= known.withdrawn_at}
+    return [replace(row, withdrawn=None) if row.id in seen else row for row in articles]
+
+
+def _view_batches(path: Path, size: int, version: int | None) -> Iterator[Views]:
+    for lines in weighed_batches((line for line in read(path) if line.reader), lambda line: len(line.views) + 1, size):
+        batch = Views(samples={line.reader or "": line.sample for line in lines if line.sample is not None})
+        for line in lines:
+            for article, (times, untimed) in line.views.items():
+                batch.add(
+                    (line.reader or "", article), sorted(set(times)), untimed, dict(line.repeats.get(article, ()))
+                )
+        if version == 1:
+            mark_format_1(batch)
+        yield batch

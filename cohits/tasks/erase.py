@@ -1,0 +1,60 @@
+"""Forgetting readers and deleting views, in the store and in the files that cohits keeps beside it."""
+
+from pathlib import Path
+
+from cohits.errors import InputError
+from cohits.graph.snapshot import cache
+from cohits.graph.stores.interface import Store
+from cohits.graph.writing import erasing, settings
+from cohits.graph.writing.edit import edit
+from cohits.graph.writing.forgotten import Forgotten
+from cohits.graph.writing.unfinished import finish
+from cohits.ingest import addresses
+from cohits.scratch import clear_abandoned
+from cohits.tasks import outputs
+from cohits.tasks.refresh.record import clear_error
+from cohits.times import NO_TIME, Duration
+
+
+def forget(store: Store, users: list[str], address: str | None, key_file: Path, *, dry_run: bool) -> int:
+    marker = store.read.marker()
+    if settings.saved(marker)["address_key"]:
+        unknown = set(users).difference(store.read.known_readers(users))
+        if any(map(addresses.is_address, unknown)):
+            raise InputError("a web log's visitor is not stored under their address: give it with --address")
+    if address:
+        settings.check_key(marker, addresses.key_name(key_file), key_file)
+        users = [*users, addresses.reader_id(address, key_file)]
+    if not users:
+        raise InputError("name a reader or an address to forget")
+    if dry_run:
+        return len(store.read.known_readers(users))
+    deleted = edit(store, erasing.forget, users)
+    clear_forgotten(store)
+    return deleted
+
+
+def clear_forgotten(store: Store) -> None:
+    """Delete the readers who were marked as forgotten, and every trace of any forgotten id."""
+    forgotten = Forgotten(store.read)
+    edit(store, clear_error, forgotten)
+    try:
+        finish(store, scrub=True)
+    finally:  # a store that is too busy to be rewritten must not keep the id in the other files
+        cache.erase(store.cache_file, forgotten)
+        clear_abandoned()
+        outputs.clear_of_forgotten(store)
+
+
+def remove_views(store: Store, start: int, end: int, *, dry_run: bool) -> tuple[int, int]:
+    removed = (0, 0) if end == NO_TIME else erasing.remove_views(store, start, end, dry_run=dry_run)
+    if not dry_run:
+        finish(store)
+    return removed
+
+
+def retain(store: Store, period: Duration | None, *, dry_run: bool) -> tuple[int, int]:
+    retention = settings.checked_retention(period)
+    if not dry_run:
+        edit(store, settings.save, {"retention": retention})
+    return remove_views(store, NO_TIME, settings.cut_off(retention), dry_run=dry_run)

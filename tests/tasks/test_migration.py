@@ -1,0 +1,228 @@
+"""Stores and backups that the release with format 1 wrote itself. Its code comes from this repository's history."""
+
+import io
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+import tarfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import cohits
+from tests.conftest import unavailable
+from tests.support.logs import COMMAND, SAMPLE, ids, run, unprivileged, view
+
+FORMAT_1 = "a001dd6"
+SECRET = "a-reader-who-asked-to-go"
+COUNTS = [{"user_id": "counted", "article_id": "a3", "date": "2025-06-01", "views": 5}]
+FILL = f"""
+import time
+site.ingest({str(SAMPLE / "articles.csv")!r}, {str(SAMPLE / "views.csv")!r})
+site.ingest(views={COUNTS} + [{{"user_id": "u", "article_id": "unknown", "sample": "Work"}}])
+site.ingest([{{"id": "a2", "withdrawn": True}}, {{"id": "a4", "title": "Libel", "edited": int(time.time()) + 32400}}])
+site.hide(["a1", "unknown"])
+site.configure("cohits", mu=0.5)
+site.retain("36500d")
+(inbox := folder / "inbox").mkdir()
+(inbox / "good.csv").write_text("user_id,article_id\\nv,a5\\n")
+(inbox / "headless.csv").write_text("{SECRET},a5\\n")
+try:
+    site.refresh(folder=inbox, all_readers=True)
+except cohits.InputError:
+    site.forget(["reader-4", "{SECRET}"])
+site.export(folder / "old.jsonl")
+lists = {{user: site.stored(user) for user, _ in site.store.read.readers()}}
+listed = [one.article_id for one in site.recommend("reader-17", method="cohits")]
+print(json.dumps([lists, vars(site.status()), listed], default=str))
+"""
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    archive = subprocess.run(["git", "archive", FORMAT_1, "cohits"], cwd=Path(__file__).parents[2], capture_output=True)
+    if archive.returncode:
+        unavailable(f"this clone does not have the commit {FORMAT_1}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder := tmp_path_factory.mktemp("format-1"), filter="data")
+    return folder
+
+
+@pytest.fixture
+def old(release, tmp_path):
+    """Starts the old release on some code, with `site` open."""
+
+    def start(address, code):
+        opening = f"import cohits, json, pathlib\nfolder = pathlib.Path({str(tmp_path)!r})"
+        opening += "\nassert cohits.__version__ == '0.1.0'"
+        command = [sys.executable, "-uc", f"{opening}\nsite = cohits.open({str(address)!r})\n{code}\nsite.close()"]
+        return subprocess.Popen(command, cwd=release, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+    return start
+
+
+def said(process):
+    output = process.communicate()[0]
+    assert process.returncode == 0
+    return json.loads(output or "null")
+
+
+def kept(backup):
+    """What a backup of either format says, but for the edit time in the future, which is no longer believed."""
+    lines = [json.loads(line) for line in backup.splitlines()[:-1]]
+    for line in lines:
+        for key in ("cohits", "provenance", "repeats"):
+            line.pop(key, None)
+        if line.get("article", {}).get("id") == "a4":
+            del line["article"]["edited_at"]
+    return lines
+
+
+def exported(site):
+    site.export(file := io.BytesIO())
+    return file.getvalue()
+
+
+def check_rules(site, tmp_path):
+    """What format 1 left open is closed for its data too."""
+    assert site.ingest(views=[view("reader-4", "a1")]).left_out["of forgotten readers"] == 1
+    assert site.ingest(views=COUNTS).views_added == 0
+    site.ingest(backup=tmp_path / "old.jsonl")
+    assert site.remove_views("2025-06-01", "2025-06-01T00:00:01") == (5, 1)
+    site.ingest([{"id": "a4", "withdrawn": True, "edited": int(time.time())}])
+    site.ingest([{"id": "a2", "withdrawn": False, "edited": "2025-06-01"}])
+    site.ingest(backup=tmp_path / "old.jsonl")
+    assert not {"a1", "a2", "a4"} & set(ids(site.recommend(k=50)))
+
+
+def test_a_store_opens_whole(address, old, tmp_path):
+    lists, status, listed = said(old(address, FILL))
+    assert SECRET in status["last_refresh_error"]
+    with cohits.open(address) as site:
+        assert kept(exported(site)) == kept((tmp_path / "old.jsonl").read_bytes())
+        assert {user: site.stored(user) for user in lists} == lists
+        assert ids(site.recommend("reader-17", method="cohits")) == listed
+        now = json.loads(json.dumps(vars(site.status()), default=str))
+        assert {name for name in status if status[name] != now[name]} == {"format", "last_refresh_error"}
+        assert SECRET not in str(site.store.read.marker())
+        assert not any(SECRET.encode() in file.read_bytes() for file in tmp_path.glob("site.db*"))
+        assert len(site.store.read.seen_files()) == 1
+        check_rules(site, tmp_path)
+
+
+def test_a_backup_opens_whole(site, old, tmp_path):
+    said(old(tmp_path / "old.db", FILL))
+    site.ingest(backup=tmp_path / "old.jsonl")
+    assert kept(exported(site)) == kept((tmp_path / "old.jsonl").read_bytes())
+    check_rules(site, tmp_path)
+
+
+def test_migrated_tables_are_those_of_a_new_store(old, tmp_path):
+    def tables(path):
+        cohits.open(path).close()
+        with closing(sqlite3.connect(path)) as db:
+            names = db.execute("SELECT name, tbl_name FROM sqlite_master ORDER BY name").fetchall()
+            return [(name, table, db.execute(f"PRAGMA table_info({name})").fetchall()) for name, table in names]
+
+    said(old(tmp_path / "old.db", ""))
+    assert tables(tmp_path / "old.db") == tables(tmp_path / "new.db")
+
+
+def test_an_old_process_that_still_runs_can_change_nothing(address, old, tmp_path):
+    attempts = """
+for attempt in (
+    lambda: site.ingest([{"id": "late"}], [{"user_id": "late", "article_id": "a1"}]),
+    site.refresh,
+    lambda: site.hide("a7"),
+    lambda: site.forget("reader-17"),
+    lambda: site.retain("1d"),
+    lambda: site.ingest(backup=folder / "old.jsonl"),
+):
+    try:
+        attempt()
+    except cohits.StoreError as error:
+        assert "upgrade" in str(error)
+    else:
+        raise SystemExit(1)"""
+    process = old(address, f"{FILL}\ninput(){attempts}")
+    process.stdout.readline()
+    with cohits.open(address) as site:
+        before = exported(site), site.store.read.marker(), site.stored("reader-17")
+        process.communicate("\n")
+        assert process.returncode == 0
+        assert (exported(site), site.store.read.marker(), site.stored("reader-17")) == before
+
+
+# Opens a store, and dies at the n-th statement or query that could write.
+DYING = """
+import os, sys, cohits
+from cohits.graph.stores import neo4j_queries, sqlite_queries
+left = int(sys.argv[2])
+def counting(kind, name, writes):
+    plain = getattr(kind, name)
+    def call(self, query, *arguments, **parameters):
+        global left
+        result = plain(self, query, *arguments, **parameters)
+        if writes(query) and (left := left - 1) == 0:
+            os.kill(os.getpid(), 9)
+        return result
+    setattr(kind, name, call)
+counting(sqlite_queries.SqliteQueries, "rows", lambda sql: not sql.startswith("SELECT") or "marker" in sql)
+counting(neo4j_queries.Neo4jQueries, "value", lambda name: "marker" in name or "put" in name or "change" in name)
+cohits.open(sys.argv[1]).close()
+"""
+
+
+def test_kill_9_at_any_step_loses_nothing(address, old, tmp_path):
+    lists, _, _ = said(old(address, FILL))
+    kills = 0
+    while (code := subprocess.run([sys.executable, "-c", DYING, address, str(kills + 2)]).returncode) != 0:
+        assert code == -signal.SIGKILL
+        kills += 1
+    assert kills > 10
+    with cohits.open(address) as site:
+        assert kept(exported(site)) == kept((tmp_path / "old.jsonl").read_bytes())
+        assert {user: site.stored(user) for user in lists} == lists
+        check_rules(site, tmp_path)
+
+
+def test_several_processes_may_migrate_at_once(address, old, tmp_path):
+    said(old(address, FILL))
+    processes = [subprocess.Popen([*COMMAND, "export", "--store", address], stdout=subprocess.PIPE) for _ in range(3)]
+    assert [kept(one.communicate()[0]) for one in processes] == [kept((tmp_path / "old.jsonl").read_bytes())] * 3
+
+
+def test_a_read_only_store_is_exported_and_stays_as_it_is(old, tmp_path):
+    (folder := tmp_path / "read-only").mkdir()
+    said(old(folder / "site.db", FILL))
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    folder.chmod(0o555)
+    done = subprocess.run(unprivileged(*COMMAND, "export", "--store", folder / "site.db"), capture_output=True)
+    folder.chmod(0o755)
+    assert kept(done.stdout) == kept((tmp_path / "old.jsonl").read_bytes())
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+
+
+def test_six_minutes_that_were_meant_as_months_delete_no_more(address, old, tmp_path):
+    said(old(address, "site.retain('6M')\nsite.ingest(views=[{'user_id': 'u', 'article_id': 'a'}])"))
+    said(old(address, "site.refresh(file_only=True, output=folder / 'lists.csv')"))
+    with cohits.open(address) as site:
+        assert site.status().stale(max_list_age="1h") == ["no refresh has finished"]
+        site.ingest(views=[view("v", "a", 0)])
+        site.refresh()
+        assert (site.status().views, site.status().retention.total_seconds()) == (2, 360)
+
+
+def test_a_dry_run_does_not_migrate(address, old):
+    said(old(address, FILL))
+    for command, words in {
+        "forget reader-17": "Would delete 1",
+        "refresh": "Would delete 0",
+        "prune --retain 1d": "Would",
+    }.items():
+        assert words in run(*command.split(), "--dry-run", "--store", address).stdout
+    assert said(old(address, "print(site.status().format)")) == 1
