@@ -3,13 +3,14 @@
 import hmac
 import re
 
-from starlette.exceptions import HTTPException
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cohits.service.errors import refusal
 
 MAX_BODY_BYTES = 8 * 2**20
+MAX_VALUES = 100_000  # in a body's JSON: each takes a hundred times the memory of its bytes
+MAX_HELD_BYTES = 128 * 2**20  # of all the bodies under way
 _TOO_LARGE = f"a request's body may hold at most {MAX_BODY_BYTES:,} bytes"
 _LOOPBACK = re.compile(rb"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 # These hold nothing of the site's, and a browser that follows a link to them cannot send a key.
@@ -22,6 +23,7 @@ class Guard:
     def __init__(self, app: ASGIApp, key: str | None) -> None:
         self.app = app
         self.key = key.encode() if key else None
+        self._held = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
@@ -29,8 +31,33 @@ class Guard:
         refused = _without_the_key(headers, self.key, public) if self.key else _from_elsewhere(headers, public)
         if scope["method"] == "POST":
             refused = refused or _unwanted_body(headers)
-            receive = _limited(receive)
-        await (refused or self.app)(scope, receive, send)
+        if refused or scope["method"] != "POST":
+            await (refused or self.app)(scope, receive, send)
+        else:
+            await self._with_body(scope, receive, send)
+
+    async def _with_body(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The body is measured before anything parses it. One that is sent in chunks states no length."""
+        body, more, refused = bytearray(), True, None
+        try:
+            while more and not refused:
+                if (message := await receive())["type"] != "http.request":
+                    return  # the client has gone
+                body += message["body"]
+                self._held += len(message["body"])
+                more = message["more_body"]
+                if len(body) > MAX_BODY_BYTES:
+                    refused = refusal(413, _TOO_LARGE)
+                elif self._held > MAX_HELD_BYTES and len(body) > 2**16:
+                    refused = refusal(503, "too many large requests are under way", {"Retry-After": "5"})
+            unread: list[Message] = [{"type": "http.request", "body": bytes(body), "more_body": False}]
+
+            async def again() -> Message:
+                return unread.pop() if unread else await receive()
+
+            await (refused or _unwanted_json(body) or self.app)(scope, again, send)
+        finally:
+            self._held -= len(body)
 
 
 def _without_the_key(headers: Headers, key: bytes, public: bool) -> Response | None:
@@ -61,16 +88,12 @@ def _unwanted_body(headers: Headers) -> Response | None:
     return None
 
 
-def _limited(receive: Receive) -> Receive:
-    """A body sent in chunks states no length."""
-    size = 0
-
-    async def counting() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        if size > MAX_BODY_BYTES:
-            raise HTTPException(413, _TOO_LARGE)
-        return message
-
-    return counting
+def _unwanted_json(body: bytearray) -> Response | None:
+    if b"\0" in body:  # as in UTF-16, whose values would not be counted
+        return refusal(400, "a request's body is JSON in UTF-8")
+    if len(body) > MAX_VALUES:
+        plain = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+        parts = plain.split(b'"', 4 * MAX_VALUES)  # a value has at most a key and a string
+        if len(parts) > 4 * MAX_VALUES or sum(map(b"".join(parts[::2]).count, (b",", b"[", b"{"))) > MAX_VALUES:
+            return refusal(413, f"a request's body may hold at most {MAX_VALUES:,} JSON values")
+    return None

@@ -11,6 +11,7 @@ import uvicorn
 
 from cohits.errors import CohitsError, InputError
 from cohits.service.app import create_app
+from cohits.service.connections import LimitedProtocol
 from cohits.service.engine import Engine
 from cohits.site import Site
 
@@ -44,21 +45,26 @@ def bind(host: str, port: int, key: str | None) -> socket.socket:
     return listener
 
 
+def configured(engine: Engine, key: str | None) -> uvicorn.Config:
+    return uvicorn.Config(
+        create_app(engine, key),
+        http=LimitedProtocol,
+        access_log=False,  # URLs hold readers' ids
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=8,
+    )
+
+
 def serve(site: Site, method: str, listener: socket.socket, key: str | None) -> None:
     """Returns after SIGTERM or Ctrl-C, once the requests under way are answered."""
     with closing(Engine(site, method)) as engine:
         if not len(engine.model.recommender().graph.catalogue):
             log.warning("%s is empty: post articles and views, or load them with 'cohits ingest'", site.store.name)
-        config = uvicorn.Config(
-            create_app(engine, key),
-            access_log=False,  # URLs hold readers' ids
-            log_level="warning",
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=8,
-        )
+        config = configured(engine, key)
         gc.freeze()  # otherwise a full collection walks all of numba, and every request waits for it
         listener.listen()
         host, port = listener.getsockname()[:2]

@@ -11,9 +11,8 @@ import uvicorn
 
 import cohits
 from cohits.service import model
-from cohits.service.app import create_app
 from cohits.service.engine import Engine
-from cohits.service.server import bind
+from cohits.service.server import bind, configured
 from tests.support.logs import wait_until, with_sample
 
 
@@ -34,7 +33,7 @@ def serve(monkeypatch):
             engine = stack.enter_context(closing(Engine(site, method)))
             listener = stack.enter_context(bind("127.0.0.1", 0, key))
             listener.listen()
-            server = uvicorn.Server(uvicorn.Config(create_app(engine, key), log_config=None, lifespan="off", ws="none"))
+            server = uvicorn.Server(configured(engine, key))
             thread = threading.Thread(target=server.run, args=([listener],))
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
             thread.start()
