@@ -101,3 +101,11 @@ def test_the_cache_is_not_open_when_it_is_replaced_nor_for_long(tmp_path, monkey
             writing.ingest(views=[view(f"new-{len(replaced)}", "a1")])
             writing.graph()
     assert replaced == [False] * 3
+
+
+def test_a_graph_from_the_cache_can_be_replayed(tmp_path):
+    with cohits.open(tmp_path / "site.db") as site:
+        load_sample(site)
+        pulled = site.evaluate(methods="blend").tables[0].measured["blend"].mean("nDCG@10")
+    with cohits.open(tmp_path / "site.db") as site:
+        assert site.evaluate(methods="blend").tables[0].measured["blend"].mean("nDCG@10") == pulled

@@ -132,10 +132,13 @@ class _Field:
 
 
 class _Cached:
-    """Mixed into a kind of part, it makes each field lazy. Pickled, it becomes the plain kind."""
+    """Mixed into a kind of part, it makes each field lazy. Pickled or replaced, it becomes the plain kind."""
 
     archive: Archive
     key: str
+
+    def __new__(cls, *fields: Any, **named: Any) -> Any:
+        return cls.__bases__[-1](*fields, **named)
 
     @classmethod
     def within(cls, archive: Archive, key: str) -> Self:
