@@ -35,9 +35,10 @@ _OPTIONS: dict[str, tuple[Any, str, str]] = {
     "history": (number_or_all, "N", "cold: the articles that a reader is cut to, or 'all'"),
     "lengths": (whole_numbers, "A,B", "cold: the history lengths on the curve"),
     "curve_readers": (number_or_all, "N", "cold: readers on the curve"),
-    "every": (str, "TIME", "replay: the time between rebuilds, such as 15m or 1d"),
+    "every": (str, "TIME", "replay: the time between rebuilds, such as 1m or 1d"),
     "min_history": (int, "N", "replay: only readers with at least this many earlier articles"),
     "max_history": (number_or_all, "N", "replay: only readers with at most this many"),
+    "min_away": (str, "TIME", "replay: only views whose reader had been away this long, such as 30m"),
     "rebuilds": (number_or_all, "N", "replay: rebuilds tested"),
     "tuning_rebuilds": (number_or_all, "N", "replay: rebuilds to tune on"),
     "views": (number_or_all, "N", "replay: views predicted"),
@@ -74,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from cohits.evaluation import report, wording
+    from cohits.evaluation import report
 
     options = {name: value for name, value in vars(args).items() if name in _OPTIONS | _SWITCHES}
     if args.ranks:
@@ -90,7 +91,6 @@ def run(args: argparse.Namespace) -> None:
         print_json(json.loads(evaluation.to_json()))
     else:
         for table in evaluation.tables:
-            print(wording.verdict(table), end="\n\n")
             _print_results(table)
     if args.save:
         log.info("Saved the tuned settings of: %s", ", ".join(evaluation.tuned) or "none, as no method here has any")
@@ -101,6 +101,7 @@ def run(args: argparse.Namespace) -> None:
 def _print_results(table: "Table") -> None:
     from cohits.evaluation import wording
 
+    print(wording.verdict(table), end="\n\n")
     _print_cells(wording.score_cells(table))
     if comparisons := table.against_others():
         print(f"{comparisons[0].method} against each other method, in {table.metric}, with 95% intervals:")
@@ -110,6 +111,8 @@ def _print_results(table: "Table") -> None:
         _print_cells(wording.curve_cells(table))
     if table.settings:
         print(f"Tuned on the development part: {wording.tuned_settings(table)}\n")
+    if table.returning:
+        _print_results(table.returning)
 
 
 def _print_cells(cells: list[dict[str, str]]) -> None:

@@ -28,6 +28,7 @@ class Measured:
     cases: int
     coverage: float  # the share of the articles on offer that were in some top ten
     curve: dict[str, "Measured"] = field(default_factory=dict)
+    returning: "Measured | None" = None  # only the cases whose reader had been away, if there are any
 
     def mean(self, metric: str) -> float:
         return float(self.by_reader[metric].mean())
@@ -36,6 +37,7 @@ class Measured:
 def measure_part(methods: Mapping[str, Method], part: Part, *, seed: int, what: str) -> dict[str, Measured]:
     ready = {name: calibration.prepared(method, part.training, seed) for name, method in methods.items()}
     tallies: dict[str, dict[str | None, _Tally]] = {name: defaultdict(_Tally) for name in methods}
+    returning = {name: _Tally() for name in methods}
 
     def steps() -> Iterator[tuple[Round, str]]:
         for build in part.rounds:
@@ -47,7 +49,10 @@ def measure_part(methods: Mapping[str, Method], part: Part, *, seed: int, what: 
     for one, name in track(steps(), what, total=len(part.rounds) * len(methods)):
         scorer = _fit(name, ready[name], one.graph)
         for label, cases in [(None, one.cases), *one.curve.items()]:
-            tallies[name][label].add(name, scorer, cases, one.allowed)
+            for rows, values, lists in _ranked(name, scorer, cases, one.allowed):
+                tallies[name][label].add(cases.readers[rows], values, lists, one.allowed)
+                if cases.returning is not None and (back := cases.returning[rows]).any():
+                    returning[name].add(cases.readers[rows[back]], values[back], lists[back], one.allowed)
         del scorer  # before the next one is built
 
     measured = {}
@@ -55,8 +60,20 @@ def measure_part(methods: Mapping[str, Method], part: Part, *, seed: int, what: 
         if not by_label:
             raise InputError(f"{what}: the log leaves no view to predict; load more views, or try another protocol")
         measured[name] = by_label[None].result()
-        measured[name].curve = {label: tally.result() for label, tally in by_label.items() if label and tally.values}
+        measured[name].curve = {label: tally.result() for label, tally in by_label.items() if label}
+        measured[name].returning = returning[name].result() if returning[name].values else None
     return measured
+
+
+def _ranked(name: str, scorer: Scorer, cases: Cases, allowed: Mask) -> Iterator[tuple[Ints, Floats, Ints]]:
+    """Block by block: the cases' positions, their metrics, and their top ten."""
+    at_once = max(1, CELLS_AT_ONCE // len(allowed))
+    for start in range(0, len(cases.readers), at_once):
+        rows = np.arange(start, min(start + at_once, len(cases.readers)))
+        scores = scorer.rank(cases.histories.take(rows), allowed)
+        if np.isnan(scores).any():
+            raise InputError(f"{name} gave a score that is not a number")
+        yield rows, measure(scores, cases.targets[rows]), top_k(scores, K)[0]
 
 
 class _Tally:
@@ -66,17 +83,11 @@ class _Tally:
         self.shown: set[int] = set()
         self.offered: Mask | bool = False
 
-    def add(self, name: str, scorer: Scorer, cases: Cases, allowed: Mask) -> None:
-        self.readers.append(cases.readers)
+    def add(self, readers: Ints, values: Floats, lists: Ints, allowed: Mask) -> None:
+        self.readers.append(readers)
+        self.values.append(values)
+        self.shown.update(lists.ravel().tolist())
         self.offered = self.offered | allowed
-        at_once = max(1, CELLS_AT_ONCE // len(allowed))
-        for start in range(0, len(cases.readers), at_once):
-            rows = np.arange(start, min(start + at_once, len(cases.readers)))
-            scores = scorer.rank(cases.histories.take(rows), allowed)
-            if np.isnan(scores).any():
-                raise InputError(f"{name} gave a score that is not a number")
-            self.values.append(measure(scores, cases.targets[rows]))
-            self.shown.update(top_k(scores, K)[0].ravel().tolist())
 
     def result(self) -> Measured:
         _, reader, cases = np.unique(np.concatenate(self.readers), return_inverse=True, return_counts=True)

@@ -12,9 +12,11 @@ from cohits.evaluation.measuring import Measured
 from cohits.evaluation.metrics import METRICS
 from cohits.evaluation.protocols import Protocol
 from cohits.evaluation.significance import Comparison, Estimate, compare, mean
+from cohits.evaluation.splits import AWAY
 from cohits.evaluation.tuning import Trial
 from cohits.evaluation.wording import verdict
 from cohits.graph.model import Graph
+from cohits.times import in_words
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,13 @@ class Table:
             if found.curve
         }
 
+    @cached_property
+    def returning(self) -> "Table | None":
+        """The same lists, counting only views whose reader had been away. Only the replay protocol has it."""
+        measured = {name: found.returning for name, found in self.measured.items() if found.returning}
+        title = f"readers back after {in_words(AWAY)} or more"
+        return Table(title, self.metric, measured, {}, {}, self.subject) if measured else None
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "title": self.title,
@@ -83,6 +92,7 @@ class Table:
             "comparisons": [asdict(one) | {"significant": one.significant} for one in self.comparisons],
             "curve": {name: {at: asdict(one) for at, one in line.items()} for name, line in self.curve.items()},
             "trials": {name: [asdict(trial) for trial in trials] for name, trials in self.trials.items()},
+            "returning": self.returning.to_dict() if self.returning else None,
         }
 
 

@@ -21,6 +21,8 @@ from cohits.scoring.checks import check_count
 from cohits.scoring.method import Method
 
 _MOST_READERS_FOR_COHITS = 100_000  # each of its lists needs a distance to every reader
+_MOST_REBUILDS_FOR_MF = 30  # a fit takes ten times as long as any other method's,
+_MOST_EDGES_FOR_MF = 5_000_000  # which matters once all the rebuilds together hold this many edges
 
 
 def evaluate(
@@ -59,10 +61,10 @@ def evaluate(
         raise InputError(f"part must be 'test' or 'development', not {part!r}")
     settings = settings or {}
     as_in_paper = plan.name == "paper"
-    methods = _usual(plan, graph) if methods is None else methods
+    splits = plan.splits(graph, np.random.default_rng(seed))
+    methods = _usual(plan, graph, len(splits[0].test.rounds)) if methods is None else methods
     chosen = contenders(methods, settings, tune=tune, as_in_paper=as_in_paper)
 
-    splits = plan.splits(graph, np.random.default_rng(seed))
     tables = [_table(split, chosen, metric or plan.metric, part, seed) for split in splits]
     for table in tables:
         table.subject = "cohits" if as_in_paper and "cohits" in chosen else None
@@ -75,11 +77,16 @@ def evaluate(
     return Evaluation(graph, plan, part, seed, tables, tuned, rerun=rerun)
 
 
-def _usual(plan: protocols.Protocol, graph: Graph) -> tuple[str, ...]:
-    if plan.name == "paper" or graph.shape[0] <= _MOST_READERS_FOR_COHITS:
-        return plan.methods
-    log.info("Leaving out cohits, which is slow with so many readers; name it as a method to compare it")
-    return tuple(name for name in plan.methods if name != "cohits")
+def _usual(plan: protocols.Protocol, graph: Graph, rebuilds: int) -> tuple[str, ...]:
+    slow = {}
+    if plan.name != "paper" and graph.shape[0] > _MOST_READERS_FOR_COHITS:
+        slow["cohits"] = "readers"
+    automatic = isinstance(plan, protocols.Replay) and plan.rebuilds == "auto"
+    if automatic and rebuilds > _MOST_REBUILDS_FOR_MF and rebuilds * len(graph.articles) > _MOST_EDGES_FOR_MF:
+        slow["mf"] = "rebuilds"
+    for name, cause in slow.items():
+        log.info("Leaving out %s, which is slow with so many %s; name it as a method to compare it", name, cause)
+    return tuple(name for name in plan.methods if name not in slow)
 
 
 def _table(split: Split, chosen: dict[str, Method | Grid], metric: str, part: str, seed: int) -> Table:

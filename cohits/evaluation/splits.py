@@ -9,7 +9,9 @@ from cohits.errors import CohitsError
 from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
-from cohits.times import NO_TIME
+from cohits.times import MINUTE, NO_TIME
+
+AWAY = 30 * MINUTE  # a pause this long ends a visit, so the reader's next view is a return
 
 
 class LeakError(CohitsError):
@@ -23,6 +25,7 @@ class Cases:
     readers: Ints
     histories: Histories
     targets: Sparse  # cases x articles
+    returning: Mask | None = None  # the cases to report apart, whose reader had been away
 
     @classmethod
     def of(cls, graph: Graph, known: Ints, hidden: Ints) -> "Cases":
@@ -53,13 +56,14 @@ class Round:
 
     def check(self) -> None:
         """Refuse a round whose graph or histories hold an answer, or anything from after the question."""
+        newest = self.graph.last.max(initial=NO_TIME)
         for cases in (self.cases, *self.curve.values()):
             histories = cases.histories
-            seen = self.graph.histories(cases.readers).matrix(len(self.allowed)) + histories.matrix(len(self.allowed))
+            seen = self.graph.browsed[cases.readers] + histories.matrix(len(self.allowed))
             if seen.multiply(cases.targets).nnz:
                 raise LeakError("a held-out view is in the training graph or in a history")
             too_late = histories.times > np.repeat(histories.asked_at, histories.lengths)
-            if too_late.any() or (self.graph.activity.newest > histories.asked_at).any():
+            if too_late.any() or (newest > histories.asked_at).any():
                 raise LeakError("a view from the future is in the training graph or in a history")
 
 

@@ -52,6 +52,29 @@ def test_the_defaults_compare_blend_with_the_rest(run):
     assert {row["method"] for row in found["tables"][0]["rows"]} == set(PROTOCOLS["replay"].methods)
 
 
+def test_returning_readers_are_reported_apart(run, tmp_path):
+    line = "--method popular --method content --every 1d"
+    apart = json.loads(run(f"{line} --format json").out)["tables"][0]["returning"]
+    only = json.loads(run(f"{line} --min-away 30m --format json").out)["tables"][0]
+    assert only["title"] == "the next view of readers back after 30 minutes or more, rebuilt every 1d"
+    assert (only["rows"], only["cases"], only["returning"]) == (apart["rows"], apart["cases"], None)
+
+    verdict = f"For readers back after 30 minutes or more ({apart['readers']} readers), content does best"
+    first_row = run(f"{line} --report out").out.split(verdict)[1].splitlines()[3].split()
+    assert (first_row[0], first_row[6]) == ("content", f"{apart['rows'][0]['metrics']['nDCG@10']['value']:.3f}")
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert f"<td>{first_row[6]}</td>" in page.split(verdict)[1].split("<h2>")[0]
+
+
+@pytest.mark.parametrize(("options", "compared"), [("", False), ("--rebuilds 31", True), ("--method mf", True)])
+def test_mf_is_left_out_of_many_automatic_rebuilds(run, monkeypatch, options, compared):
+    monkeypatch.setattr("cohits.evaluation.run._MOST_EDGES_FOR_MF", 0)
+    monkeypatch.setattr(PROTOCOLS["replay"], "methods", ("mf", "popular"))
+    output = run(f"--every 1m --views 40 --no-tune --format json {options}")
+    assert ("mf" in [row["method"] for row in json.loads(output.out)["tables"][0]["rows"]]) == compared
+    assert ("Leaving out mf" in output.err) != compared
+
+
 def test_saved_settings_are_what_recommend_uses(run, store):
     def recommended():
         with cohits.open(store) as site:
@@ -82,6 +105,8 @@ def test_ranks_show_the_error_of_the_svd(run):
     [
         ("--protocol paper", "lower min_articles to"),
         ("--history 3", "no option 'history'"),
+        ("--min-away soon", "not a duration"),
+        ("--min-away 30d", "no view to predict"),
         ("--ranks 0", "rank must"),
         ("--ranks 8 --protocol cold", "takes no protocol"),
         ("--report site.db/report", "cannot make the report's folder"),

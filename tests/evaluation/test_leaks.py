@@ -44,6 +44,15 @@ def test_a_planted_leak_of_other_readers_future_is_caught(monkeypatch):
         evaluate(graph, methods="popular")
 
 
+def test_the_future_is_caught_whatever_the_graph_takes_for_its_clock():
+    asked = protocols.Replay(every="1d").splits(log(), np.random.default_rng(0))[0].test.rounds[0]()
+    assert asked.graph.activity.newest < asked.cases.histories.asked_at.min()
+    asked.graph.last = asked.graph.last.copy()
+    asked.graph.last[0] = asked.cases.histories.asked_at.max() + 1
+    with pytest.raises(LeakError, match="future"):
+        asked.check()
+
+
 def test_a_planted_leak_into_the_history_is_caught(monkeypatch):
     cases = replay.Timeline.cases
 

@@ -4,8 +4,9 @@ import pytest
 from cohits.errors import InputError
 from cohits.evaluation import evaluate
 from cohits.evaluation.protocols import Cold, NewArticles, Paper, Replay
+from cohits.evaluation.protocols.replay import Timeline
 from cohits.graph.catalogue import Catalogue, Entry
-from cohits.times import DAY
+from cohits.times import DAY, HOUR, MINUTE, NO_TIME
 from tests.evaluation.simulated import catalogue, graph_of, log, views
 
 
@@ -122,3 +123,42 @@ def test_a_hidden_article_is_neither_offered_nor_a_target(protocol):
     for build in splits(protocol, graph)[0].test.rounds:
         assert not build().allowed[:9].any()
         assert build().cases.targets.indices.min() >= 9
+
+
+def test_time_away_runs_from_the_previous_view_that_the_graph_knows():
+    minutes = [0, 29, 59, 59, 200, 210, 5, 300]  # the view at 200 is a repeat
+    times = [*(np.array(minutes) * MINUTE), NO_TIME]
+    graph = graph_of([0, 0, 0, 0, 0, 0, 1, 2, 2], [0, 1, 2, 3, 0, 4, 0, 0, 1], times)
+    assert (Timeline(graph).away / MINUTE).tolist() == [0, 29, 30, 30, 10, 0, 0, 0]
+
+
+def test_returning_readers_are_scored_on_their_returns_alone():
+    # Each reader opens article 0, then one of their own a minute later, and comes back for the popular article 1.
+    rows = np.repeat(np.arange(30), 3)
+    columns = np.ravel([(0, 2 + reader, 1) for reader in range(30)])
+    times = rows * DAY + np.tile([0, MINUTE, 31 * MINUTE], 30)
+    graph = graph_of(rows, columns, times)
+
+    table = evaluate(graph, methods="popular", every="1d", full=True).tables[0]
+    assert (table.cases, table.rows[0].metrics["nDCG@10"].value) == (20, 0.5)
+    assert (table.returning.cases, table.returning.rows[0].metrics["nDCG@10"].value) == (10, 1)
+    only = evaluate(graph, methods="popular", every="1d", min_away="30m").tables[0]
+    assert (only.cases, only.rows[0].metrics["nDCG@10"].value, only.returning) == (10, 1, None)
+    assert evaluate(graph, methods="popular", every="1d", min_away="1m").tables[0].returning.cases == 10
+    assert evaluate(graph, methods="popular", every="1d", max_history=1).tables[0].returning is None
+
+
+@pytest.mark.parametrize(
+    ("options", "tuning", "tested"),
+    [
+        ({"every": "1h", "views": 300, "tuning_views": 100}, 10, 30),  # 60 views a rebuild: the usual number
+        ({"every": "1m", "views": 300, "tuning_views": 100}, 100, 300),  # one view a rebuild: as many as needed
+        ({"every": "1m"}, 166, 500),  # and no more than the limit
+        ({"every": "1m", "rebuilds": 7, "tuning_rebuilds": 3}, 3, 7),
+    ],
+)
+def test_rebuilds_are_added_until_they_fill_the_sample_of_views(options, tuning, tested):
+    rows = np.arange(200 * HOUR // MINUTE)
+    graph = graph_of(rows // 2, rows % 60, rows * MINUTE)
+    split = splits(Replay(min_history=0, **options), graph)[0]
+    assert (len(split.development.rounds), len(split.test.rounds)) == (tuning, tested)

@@ -1,20 +1,26 @@
 """The log in time order: rebuild at intervals, and predict each next view."""
 
 import dataclasses
+import math
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 
 from cohits.errors import InputError
 from cohits.evaluation.protocols.base import Protocol
-from cohits.evaluation.splits import Cases, Part, Round, Split, sample
+from cohits.evaluation.splits import AWAY, Cases, Part, Round, Split, sample
 from cohits.graph.arrays import Ints, Mask, csr, offsets, order_within, owners
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.checks import check_count, check_share
-from cohits.times import NO_TIME, Duration, duration
+from cohits.times import NO_TIME, Duration, duration, in_words
+
+# Limits on the automatic number of rebuilds, as (edges in all the graphs that are fitted, fewest, most).
+_USUAL = 8_000_000, 6, 30
+_IF_SHORT_OF_VIEWS = 30_000_000, 6, 500
+_TUNING_DIVISOR = 3  # tuning fits every candidate, so it gets fewer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +34,7 @@ class Replay(Protocol):
     tuning_share: float = 0.2  # the views just before them, which are the development period
     min_history: int = 1  # predict only for readers with this many earlier articles,
     max_history: int | None = None  # and no more than this many
+    min_away: Duration | None = None  # predict only views whose reader had been away this long
     unviewed: bool = False  # let lists hold published articles that no rebuild has seen a view of
     rebuilds: int | Literal["auto"] | None = "auto"
     tuning_rebuilds: int | Literal["auto"] | None = "auto"
@@ -37,6 +44,8 @@ class Replay(Protocol):
     def __post_init__(self) -> None:
         self._check_samples()
         duration(self.every)
+        if self.min_away is not None:
+            duration(self.min_away)
         check_share("held_out", self.held_out)
         check_share("tuning_share", self.tuning_share)
         check_share("held_out and tuning_share together", self.held_out + self.tuning_share)
@@ -53,40 +62,44 @@ class Replay(Protocol):
         wanted = graph.catalogue.listed[graph.articles[log.edges]] & (log.earlier >= self.min_history)
         if self.max_history is not None:
             wanted &= log.earlier <= self.max_history
+        if self.min_away is not None:
+            wanted &= log.away >= duration(self.min_away)
         late = log.times >= start
         tuning = wanted & ~late & (log.times >= tuning_start)
-        # On a large log each rebuild costs more, and is followed by more views.
-        usual = min(max(8_000_000 // len(graph.articles), 6), 30)
-        rebuilds = usual if self.rebuilds == "auto" else self.rebuilds
-        tuning_rebuilds = usual // 3 if self.tuning_rebuilds == "auto" else self.tuning_rebuilds
-        test = self._part(log, wanted & late, start, rebuilds, self.views, random)
-        development = self._part(log, tuning, tuning_start, tuning_rebuilds, self.tuning_views, random)
-        whose = (
-            "" if self.max_history is None else f" of readers with {self.min_history} to {self.max_history} articles"
-        )
-        return [Split(f"the next view{whose}, rebuilt every {self.every}", development, test)]
+        test = self._part(log, wanted & late, start, random, tuning=False)
+        development = self._part(log, tuning, tuning_start, random, tuning=True)
+        return [Split(self._title(), development, test)]
 
-    def _part(
-        self,
-        log: "Timeline",
-        wanted: Mask,
-        start: int,
-        rebuilds: int | None,
-        limit: int | None,
-        random: np.random.Generator,
-    ) -> Part:
+    def _title(self) -> str:
+        whose = []
+        if self.max_history is not None:
+            whose.append(f"with {self.min_history} to {self.max_history} articles")
+        if self.min_away is not None:
+            whose.append(f"back after {in_words(duration(self.min_away))} or more")
+        readers = f" of readers {', '.join(whose)}" if whose else ""
+        return f"the next view{readers}, rebuilt every {self.every}"
+
+    def _part(self, log: "Timeline", wanted: Mask, start: int, random: np.random.Generator, *, tuning: bool) -> Part:
+        rebuilds, limit = (self.tuning_rebuilds, self.tuning_views) if tuning else (self.rebuilds, self.views)
         views, every = np.flatnonzero(wanted), duration(self.every)
         moments = start + (log.times[views] - start) // every * every  # the last rebuild before each view
-        chosen = np.flatnonzero(np.isin(moments, sample(np.unique(moments), rebuilds, random)))
+        distinct = np.unique(moments)
+        if rebuilds == "auto":
+            share = 1.0 if limit is None else limit / max(len(views), 1)
+            rebuilds = _affordable(math.ceil(share * len(distinct)), len(log.edges), tuning=tuning)
+        # Every rebuild has the same chance, and so has every view. Preferring busy ones would flatter the trends.
+        chosen = np.flatnonzero(np.isin(moments, sample(distinct, rebuilds, random)))
         chosen = chosen[_in_turns(log.graph.rows[views[chosen]], limit, random)]
         views, moments = views[chosen], moments[chosen]
         rounds = [partial(self._round, log, views[moments == moment], moment) for moment in np.unique(moments).tolist()]
-        return Part(_as_it_was(log.graph, start, np.empty(0, int)), rounds)
+        return Part(_as_it_was(log, start, np.empty(0, int)), rounds)
 
     def _round(self, log: "Timeline", views: Ints, moment: int) -> Round:
         cases = log.cases(views)
-        past = _as_it_was(log.graph, moment, cases.histories.articles)
-        known = past.activity.article_degrees > 0
+        if self.min_away is None or duration(self.min_away) < AWAY:  # otherwise they are the whole table
+            cases.returning = log.away[views] >= AWAY
+        past = _as_it_was(log, moment, cases.histories.articles)
+        known = log.first_viewed < moment
         if self.unviewed:
             known |= past.catalogue.published != NO_TIME
         return Round(past, past.catalogue.available(moment) & known, cases)
@@ -100,9 +113,28 @@ class Timeline:
         self.edges = order_within(graph.rows, graph.first).astype(np.int32)
         self.times = graph.first[self.edges]
         # Views at the same instant are not earlier than each other.
-        new_instant = np.r_[True, (self.times[1:] != self.times[:-1]) | (graph.rows[1:] != graph.rows[:-1])]
-        first_of_instant = np.maximum.accumulate(np.where(new_instant, np.arange(len(self.edges)), 0))
-        self.earlier = (first_of_instant - graph.indptr[graph.rows]).astype(np.int32)
+        self.earlier = (_first_of_instant(graph.rows, self.times) - graph.indptr[graph.rows]).astype(np.int32)
+
+    @cached_property
+    def away(self) -> Ints:
+        """How long before each view its reader was last seen, or 0 if never. An article's last repeat counts too."""
+        graph = self.graph
+        repeated = np.flatnonzero(graph.last > graph.first)
+        readers, times = np.r_[graph.rows, graph.rows[repeated]], np.r_[self.times, graph.last[repeated]]
+        order = order_within(readers, times)
+        readers, times = readers[order], times[order]
+        previous = _first_of_instant(readers, times) - 1
+        seen = (previous >= 0) & (readers[previous] == readers) & (times[previous] != NO_TIME)
+        away = np.empty(len(order), np.int64)
+        away[order] = np.where(seen, times - times[previous], 0)
+        return away[: len(self.edges)]
+
+    @cached_property
+    def first_viewed(self) -> Ints:
+        """For each article; later than any moment if it has no view."""
+        times = np.full(self.graph.shape[1], np.iinfo(np.int64).max)
+        np.minimum.at(times, self.graph.articles, self.graph.first)
+        return times
 
     def cases(self, views: Ints) -> Cases:
         graph = self.graph
@@ -114,6 +146,19 @@ class Timeline:
         return Cases(readers, histories, targets)
 
 
+def _first_of_instant(readers: Ints, times: Ints) -> Ints:
+    """For views ordered by reader and time, the position of the reader's first view at the same time."""
+    new_instant = np.r_[True, (times[1:] != times[:-1]) | (readers[1:] != readers[:-1])]
+    return np.maximum.accumulate(np.where(new_instant, np.arange(len(times)), 0))
+
+
+def _affordable(needed: int, edges: int, *, tuning: bool) -> int:
+    """The rebuilds needed to fill the sample of views, within limits. On a large log each costs more."""
+    usual, most = (min(max(work // edges, low), high) for work, low, high in (_USUAL, _IF_SHORT_OF_VIEWS))
+    divisor = _TUNING_DIVISOR if tuning else 1
+    return min(max(needed, usual // divisor), most // divisor)
+
+
 def _in_turns(readers: Ints, limit: int | None, random: np.random.Generator) -> Ints:
     """At most `limit` positions: a random view of each reader, then another, so that no robot fills the sample."""
     order = np.lexsort((random.random(len(readers)), readers))
@@ -121,10 +166,10 @@ def _in_turns(readers: Ints, limit: int | None, random: np.random.Generator) -> 
     return np.sort(order[np.lexsort((random.random(len(readers)), turn))[:limit]])
 
 
-def _as_it_was(graph: Graph, moment: int, read_since: Ints) -> Graph:
+def _as_it_was(log: Timeline, moment: int, read_since: Ints) -> Graph:
     """The views before a moment, and no text of articles that had not appeared: it would shift the term weights."""
-    past, catalogue = graph.before(moment), graph.catalogue
-    appeared = (past.activity.article_degrees > 0) | ((catalogue.published != NO_TIME) & (catalogue.published < moment))
+    past, catalogue = log.graph.before(moment), log.graph.catalogue
+    appeared = (log.first_viewed < moment) | ((catalogue.published != NO_TIME) & (catalogue.published < moment))
     appeared[read_since] = True
     sizes = np.diff(catalogue.terms.indptr)
     kept = np.repeat(appeared, sizes)
