@@ -3,20 +3,23 @@
 import re
 import shlex
 import threading
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from cohits.errors import CohitsError
+from cohits.ingest.han import HAN, RARE, has_rare, with_rare_joined
 
 KANA = "ぁ-ゖァ-ヺ"
-HAN = "々〆\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
 # Only Japanese script goes to MeCab, with its digits and stops. Latin words are stemmed as in any other text.
 _RUNS = re.compile(f"[0-9]{{0,8}}[{KANA}{HAN}][{KANA}{HAN}ー、0-9]{{0,2000}}。?")
 # Each word's context id, which tells its part of speech, and the word. Printing its features is a third slower.
 _FORMAT = r"%phl\s%m\n"
 _RUNS_AT_ONCE = 100  # MeCab gives up on very long input
+_RARE_RUN = re.compile(f"[{RARE}]+")
+_COMMON_FORMS = str.maketrans("𠮷𠮟𡈽𣘺𠀋𥔎𦚰", "吉叱土橋丈碕脇")  # under which the dictionary has their words
 _lock = threading.Lock()  # a tagger cannot be used by two threads at once
 
 
@@ -25,11 +28,31 @@ def nouns(text: str) -> list[str]:
     runs = _RUNS.findall(text)
     found = []
     for start in range(0, len(runs), _RUNS_AT_ONCE):
-        with _lock:
-            tagger, noun_ids = _mecab()
-            tagged = tagger.parse(" ".join(runs[start : start + _RUNS_AT_ONCE])).split()
-        found += [word for context, word in zip(tagged[::2], tagged[1::2], strict=True) if context in noun_ids]
+        part = " ".join(runs[start : start + _RUNS_AT_ONCE])
+        if has_rare(part):
+            found += [noun for run in part.split() for noun in _nouns_with_rare_kanji(run)]
+        else:
+            tagged, noun_ids = _tagged(part)
+            found += [word for context, word in tagged if context in noun_ids]
     return found
+
+
+def _nouns_with_rare_kanji(run: str) -> list[str]:
+    """MeCab takes a kanji outside the BMP for a symbol."""
+    tagged, noun_ids = _tagged(run.translate(_COMMON_FORMS))
+    words, end = [], 0
+    for context, word in tagged:
+        start, end = end, end + len(word)
+        words.append(run[start:end] if context in noun_ids or _RARE_RUN.fullmatch(word) else "")
+    return with_rare_joined(words)
+
+
+def _tagged(text: str) -> tuple[Iterator[tuple[str, str]], frozenset[str]]:
+    """Each word after its context id, and the ids that nouns have."""
+    with _lock:
+        tagger, noun_ids = _mecab()
+        tagged = tagger.parse(text).split()
+    return zip(tagged[::2], tagged[1::2], strict=True), noun_ids
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Text becomes terms: nouns for Japanese, character pairs for Chinese, and stemmed words for spaced languages."""
+"""Text becomes terms: nouns for Japanese, words for Chinese, stems for spaced languages, and pairs for the rest."""
 
 import marshal
 import os
@@ -12,15 +12,19 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from cohits.batching import CORES
-from cohits.ingest.japanese import HAN, KANA, nouns
+from cohits.ingest import chinese
+from cohits.ingest.han import HAN, has_rare
+from cohits.ingest.japanese import KANA, nouns
 from cohits.ingest.words import stems
 
 _KANA = re.compile(f"[{KANA}]")
 _HAN_RUNS = re.compile(f"[{HAN}]+")
 # Thai, Lao, Burmese and Khmer have no spaces, and Korean joins its particles to its words.
-_OTHER_RUNS = re.compile("[\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\uac00-\ud7a3]+")
+PAIRED_RUNS = re.compile("[\u0e01-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\uac00-\ud7a3]+")
 _MAY_BE_ODD = re.compile(f"[^\0-~{KANA}\u4e00-\u9fffー、。「」・]+")
+_GLYPH_CHOICES = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors, which would split a name
 _HEADLINE = 100  # characters; Japanese does not go on for longer without kana
+_OLD_FORMS = 2  # that a Japanese headline may have, in names such as 澤田
 _CHARACTERS_A_WORKER = 300_000  # less is done sooner than a process starts
 _MOST_WORKERS = 8
 _nfkc = partial(unicodedata.normalize, "NFKC")
@@ -39,21 +43,31 @@ def analyse(texts: Sequence[str]) -> list[dict[str, int]]:
     return [done[position % workers][position // workers] for position in range(len(texts))]
 
 
+def normalized(text: str) -> str:
+    """NFKC, without variation selectors."""
+    # Normalizing kanji is slow, and text that is already normal is only checked. So the odd parts go first.
+    return _nfkc(_MAY_BE_ODD.sub(lambda odd: _nfkc(_GLYPH_CHOICES.sub("", odd[0])), text))
+
+
+def pieces(text: str) -> set[str]:
+    """The terms of a normalized text that are only parts of its Chinese words."""
+    return set() if _is_japanese(text) else chinese.pieces(text)
+
+
 def _terms(text: str) -> dict[str, int]:
     if text.isascii():
         return dict(Counter(stems(text)))
-    # Normalizing kanji is slow, and text that is already normal is only checked. So the odd parts go first.
-    text = _nfkc(_MAY_BE_ODD.sub(lambda odd: _nfkc(odd[0]), text))
+    text = normalized(text)
     terms = Counter(stems(text))
-    unspaced = _OTHER_RUNS.findall(text)
+    for run in PAIRED_RUNS.findall(text):
+        terms.update([run[start : start + 2] for start in range(max(1, len(run) - 1))])
     if _is_japanese(text):
         terms.update(nouns(text))
     elif han := _HAN_RUNS.findall(text):
-        unspaced += han
-    for run in unspaced:
-        terms.update([run[start : start + 2] for start in range(max(1, len(run) - 1))])
-    if not _KANA.search(text) and _may_be_japanese("".join(_HAN_RUNS.findall(text))):
-        terms |= Counter(nouns(text))  # a noun of two characters is also a pair, and counts once
+        terms.update(chinese.words(text))
+        if not _KANA.search(text) and _may_be_japanese("".join(han)):
+            # A word of both languages counts once.
+            terms |= Counter(noun for noun in nouns(text) if not chinese.is_function_word(noun))
     return dict(terms)
 
 
@@ -67,8 +81,17 @@ def _is_japanese(text: str) -> bool:
 
 
 def _may_be_japanese(han: str) -> bool:
-    """A headline of kanji alone. Simplified Chinese soon shows a character that Japanese lacks."""
-    return 0 < len(han) <= _HEADLINE and b"?" not in han.encode("shift_jis_2004", "replace")
+    """A headline of kanji alone. Chinese soon shows a character that Japanese lacks, or many that it has given up."""
+    return len(han) <= _HEADLINE and all(map(_is_kanji, han)) and sum(map(_is_old_form, set(han))) <= _OLD_FORMS
+
+
+def _is_kanji(character: str) -> bool:
+    return has_rare(character) or any(character.encode(codec, "ignore") for codec in ("shift_jis_2004", "cp932"))
+
+
+def _is_old_form(character: str) -> bool:
+    """A traditional character beyond the everyday first level of JIS."""
+    return chinese.simplified(character) != character and character.encode("shift_jis_2004", "ignore") > b"\x98\x72"
 
 
 def _in_a_process(texts: list[str]) -> list[dict[str, int]]:

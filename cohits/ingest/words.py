@@ -3,6 +3,7 @@
 import re
 import threading
 from collections import Counter
+from collections.abc import Container
 from functools import cache
 
 import Stemmer
@@ -21,20 +22,55 @@ _LETTER = (
 _WORD = re.compile(f"[{_LETTER}]+(?:'[a-z]{{1,2}}(?![{_LETTER}]))?")  # keeps don't whole, and splits l'eau
 _URL = re.compile(r"https?://[!-~]+")
 _LONGEST = 60
+# What the package's list lacks. These have no vote on a text's language, since "will" and "also" are German too.
+_MORE_ENGLISH = frozenset(
+    """
+    will can might must shall ain't mightn't needn't it'll it'd that'll there'll who'll who'd who've what'll what're
+    could've would've should've might've must've say says said saying
+    also just now yet still even ever already however though although whether unless since else thus therefore
+    via vs per amid among amongst upon onto within without toward towards despite across
+    whose whatever whichever whoever another every either neither many much several etc
+    anyone anything everyone everything someone something
+    """.split()  # noqa: SIM905
+)
+# Stop words only in these spellings: the month, Theresa May and the US stay. A title capitalizes the verb after "May".
+_MAY_OR_US = re.compile(r"\b(?:may\b|us\b|Us\b|M(?:ay|AY)(?= [A-Z]))")
 _stemmers = threading.local()  # a stemmer cannot be shared between threads
 
 
 def stems(text: str) -> list[str]:
     """Without stop words, bare numbers, single letters and URLs."""
-    words = _WORD.findall(_URL.sub(" ", text.lower().replace("’", "'")))
+    return [stem for stem in _stemmed(text)[1] if stem]
+
+
+def spellings(text: str, wanted: Container[str]) -> dict[str, str]:
+    """For each wanted stem, such as "satellit", the first word that gave it, as the text writes it."""
+    found: dict[str, str] = {}
+    for word, stem in zip(*_stemmed(text), strict=True):
+        if stem in wanted and stem not in found:
+            word = word.removesuffix("'s")
+            written = re.search(f"(?<![{_LETTER}]){word}(?![{_LETTER}])", text, re.IGNORECASE)
+            found[stem] = written[0] if written else word
+    return found
+
+
+def _stemmed(text: str) -> tuple[list[str], list[str]]:
+    """The words that count, in lower case, and the stem of each."""
+    words = _words(text)
     if not words:
-        return []
+        return [], []
     language = _language(words)
+    if language == "en" and ("may" in words or "us" in words):
+        words = _words(_MAY_OR_US.sub("", text))
     stop = _stop_words(language)
     kept = [word for word in words if word not in stop and 1 < len(word) <= _LONGEST and not word.isdigit()]
     if not hasattr(_stemmers, language):
         setattr(_stemmers, language, Stemmer.Stemmer(_LANGUAGES[language]))
-    return [stem for stem in getattr(_stemmers, language).stemWords(kept) if stem]
+    return kept, getattr(_stemmers, language).stemWords(kept)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_URL.sub(" ", text.lower().replace("’", "'")))
 
 
 def _language(words: list[str]) -> str:
@@ -48,14 +84,14 @@ def _language(words: list[str]) -> str:
 
 @cache
 def _stop_words(language: str) -> frozenset[str]:
-    return frozenset(filter(None, stopwords.get_stopwords(language)))
+    return frozenset(filter(None, stopwords.get_stopwords(language))).union(_MORE_ENGLISH if language == "en" else ())
 
 
 @cache
 def _languages_of_stop_words() -> dict[str, list[str]]:
     owners: dict[str, list[str]] = {}
     for language in _LANGUAGES:
-        for word in _stop_words(language):
+        for word in filter(None, set(stopwords.get_stopwords(language))):
             if len(word) > 1 or not word.isascii():
                 owners.setdefault(word, []).append(language)
     return owners

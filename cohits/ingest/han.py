@@ -1,0 +1,28 @@
+"""What Chinese and Japanese have in common: Han characters."""
+
+import re
+
+RARE = "\U00020000-\U000323af"  # outside the BMP, and so in neither language's dictionary
+HAN = f"々〆\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff{RARE}"
+
+_LONE = re.compile(f"[{HAN}]")
+_RARE = re.compile(f"[{RARE}]")
+
+
+def has_rare(text: str) -> bool:
+    return _RARE.search(text) is not None
+
+
+def with_rare_joined(words: list[str]) -> list[str]:
+    """Join each rare character to a lone one after it, or else before it: most are half of a name.
+
+    An empty word keeps its neighbours apart.
+    """
+    joined = list(words)
+    for at, word in enumerate(words):
+        if joined[at] == word and _RARE.fullmatch(word):
+            if at + 1 < len(words) and _LONE.fullmatch(words[at + 1]):
+                joined[at : at + 2] = word + words[at + 1], ""
+            elif at and _LONE.fullmatch(joined[at - 1]):
+                joined[at - 1 : at + 1] = joined[at - 1] + word, ""
+    return [word for word in joined if word]
