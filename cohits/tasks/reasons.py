@@ -1,18 +1,33 @@
 """Reasons in words."""
 
 import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from cohits.graph.catalogue import Catalogue
-from cohits.ingest.words import stems
+from cohits.ingest.chinese import simplified
+from cohits.ingest.han import HAN
+from cohits.ingest.japanese import KANA
+from cohits.ingest.text import PAIRED_RUNS, normalized, pieces
+from cohits.ingest.words import spellings
 from cohits.results import Why
 from cohits.scoring.method import Reason
 
-_SPACED = r"[^\W\u2e80-\uffff]"  # a letter of a script that has spaces
+_MOST_SHOWN = 3
+_HAN_OR_KANA = re.compile(f"[{HAN}{KANA}ー]")
+_HANGUL = re.compile("[\uac00-\ud7a3]")
+_LONGEST_WORD = 12  # characters; a longer run of Thai or the like is a phrase
+
+
+class _Word(NamedTuple):
+    written: str
+    telling: bool  # not a lone character, nor a piece of a word
 
 
 def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
     """`text` is that of the recommended article."""
-    terms = tuple(_as_written(term, text) for term in reason.terms)
+    terms = _telling_words(reason.terms, normalized(text)) if reason.terms else ()
     source = None if reason.article is None else catalogue.ids[reason.article]
     title = "" if reason.article is None else f"“{catalogue.titles[reason.article] or source}”"
     count = reason.readers or 0
@@ -29,11 +44,66 @@ def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
     return Why(reason.kind, sentence, source, reason.readers, terms)
 
 
-def _as_written(term: str, text: str) -> str:
-    """The word of the text that a stem such as "satellit" came from."""
-    for word in dict.fromkeys(
-        re.findall(rf"(?<!{_SPACED}){re.escape(term[:-1] or term)}{_SPACED}*", text, re.IGNORECASE)
-    ):
-        if stems(word) == [term]:
-            return word
+def _telling_words(terms: Sequence[str], text: str) -> tuple[str, ...]:
+    """The few words to show for these shared terms, which come weightiest first."""
+    words = list(_words(terms, text))
+    chosen = [word.written for word in words if word.telling] or [word.written for word in words]
+    return tuple(dict.fromkeys(_whole(word, chosen) for word in chosen))[:_MOST_SHOWN]
+
+
+def _words(terms: Sequence[str], text: str) -> Iterator[_Word]:
+    stems, parts = spellings(text, terms), pieces(text)
+    for term in terms:
+        if PAIRED_RUNS.match(term):
+            yield _around_pair(term, terms, text)
+        elif _HAN_OR_KANA.match(term):
+            yield _Word(_in_its_characters(term, text), len(term) > 1 and term not in parts)
+        else:
+            yield _Word(stems.get(term, term), True)
+
+
+def _whole(word: str, words: list[str]) -> str:
+    """The longest of the words that this one is part of. Where spaces divide words, "art" is no part of "party"."""
+    if _HAN_OR_KANA.match(word) or PAIRED_RUNS.match(word):
+        return max((other for other in words if word in other), key=len)
+    return word
+
+
+def _in_its_characters(term: str, text: str) -> str:
+    """A Chinese term is simplified, and the text may not be."""
+    if term not in text and (start := simplified(text).find(term)) >= 0:
+        return text[start : start + len(term)]
     return term
+
+
+def _around_pair(pair: str, shared: Sequence[str], text: str) -> _Word:
+    """The word with this pair in it. Of several, the one that is shared from its start, and then the most fully."""
+
+    def fit(run: str) -> tuple[bool, float]:
+        pairs = [run[start : start + 2] for start in range(max(1, len(run) - 1))]
+        return pairs[0] in shared, sum(one in shared for one in pairs) / len(pairs)
+
+    runs = [run for run in dict.fromkeys(PAIRED_RUNS.findall(text)) if pair in run]
+    if not runs or len(pair) == 1:
+        return _Word(pair, False)
+    run = max(runs, key=fit)
+    from_its_start, share = fit(run)
+    if _HANGUL.match(run):
+        return _Word(run, from_its_start)  # the end of a Korean word is mostly a particle
+    if len(run) <= _LONGEST_WORD and share >= 0.5:
+        return _Word(run, True)
+    return _Word(_shared_stretch(run, run.index(pair), shared), False)
+
+
+def _shared_stretch(phrase: str, start: int, shared: Sequence[str]) -> str:
+    """The pair at `start`, widened over the shared pairs beside it. A mark stays with its letter."""
+    end = start + 2
+    while start and (phrase[start - 1 : start + 1] in shared or _is_mark(phrase[start])):
+        start -= 1
+    while end < len(phrase) and (phrase[end - 1 : end + 1] in shared or _is_mark(phrase[end])):
+        end += 1
+    return phrase[start:end]
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
