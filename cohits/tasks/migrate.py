@@ -14,6 +14,7 @@ from cohits.batching import batches
 from cohits.graph.snapshot import cache
 from cohits.graph.stores.interface import FORMAT, Store
 from cohits.graph.writing import provenance
+from cohits.graph.writing.articles import outdated_terms, put_terms
 from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.forgotten import Forgotten
 from cohits.graph.writing.uniting import mark_format_1
@@ -23,6 +24,7 @@ from cohits.tasks.refresh.record import clear_error, record, refreshes
 from cohits.times import NO_TIME, now
 
 log = logging.getLogger("cohits")
+_ARTICLES_AT_ONCE = 2_000
 
 
 def migrate(store: Store) -> None:
@@ -35,10 +37,12 @@ def migrate(store: Store) -> None:
         """Another process may have finished first, and what was written since must not be taken for format 1."""
         edit(store, lambda current: current.marker.migrating_from and work(current, *arguments))
 
-    for ids in batches(store.read.article_ids(), 2_000):
+    for ids in track(batches(store.read.article_ids(), _ARTICLES_AT_ONCE), "Migrating articles", size=len):
         odd = [one for one in store.read.articles(ids, text=False) if one.withdrawn or one.edited_at > clock]
         for some in batches([one.id for one in odd], 200):
             step(_date_articles, some, clock)
+        for some, analysed in outdated_terms(store.read, ids):
+            step(put_terms, some, analysed)
     for pairs in batches(_timed_pairs_with_several_views(store), store.batch_size):
         step(_mark_counts, pairs)
     forgotten = Forgotten(store.read)

@@ -14,17 +14,31 @@ from pathlib import Path
 import pytest
 
 import cohits
+from cohits.graph.writing.articles import outdated_terms, put_terms
+from cohits.graph.writing.edit import edit
+from cohits.tasks import migrate
 from tests.conftest import unavailable
 from tests.support.logs import COMMAND, SAMPLE, ids, run, unprivileged, view
 
 FORMAT_1 = "a001dd6"
 SECRET = "a-reader-who-asked-to-go"
 COUNTS = [{"user_id": "counted", "article_id": "a3", "date": "2025-06-01", "views": 5}]
+TEXTS = [
+    {"id": "zh", "title": "为何推迟", "text": "发布会"},
+    {"id": "ja", "title": "𠮷田さんの店"},
+    {"id": "en", "title": "Rockets will fly"},
+]
+TERMS = {
+    "zh": dict.fromkeys(["推迟", "推", "迟", "发布会", "发布", "发", "布"], 1),
+    "ja": {"𠮷田": 1, "店": 1},
+    "en": {"rocket": 1, "fli": 1},
+}
 FILL = f"""
 import time
 site.ingest({str(SAMPLE / "articles.csv")!r}, {str(SAMPLE / "views.csv")!r})
 site.ingest(views={COUNTS} + [{{"user_id": "u", "article_id": "unknown", "sample": "Work"}}])
 site.ingest([{{"id": "a2", "withdrawn": True}}, {{"id": "a4", "title": "Libel", "edited": int(time.time()) + 32400}}])
+site.ingest({TEXTS!a})
 site.hide(["a1", "unknown"])
 site.configure("cohits", mu=0.5)
 site.retain("36500d")
@@ -89,6 +103,7 @@ def exported(site):
 
 def check_rules(site, tmp_path):
     """What format 1 left open is closed for its data too."""
+    assert {one.id: json.loads(one.terms) for one in site.store.read.articles(list(TERMS))} == TERMS
     assert site.ingest(views=[view("reader-4", "a1")]).left_out["of forgotten readers"] == 1
     assert site.ingest(views=COUNTS).views_added == 0
     site.ingest(backup=tmp_path / "old.jsonl")
@@ -119,6 +134,35 @@ def test_a_backup_opens_whole(site, old, tmp_path):
     site.ingest(backup=tmp_path / "old.jsonl")
     assert kept(exported(site)) == kept((tmp_path / "old.jsonl").read_bytes())
     check_rules(site, tmp_path)
+
+
+def test_old_articles_match_new_ones(address, old, monkeypatch):
+    said(old(address, f"site.ingest({TEXTS!a})\nsite.graph()"))
+    monkeypatch.setattr(migrate, "_ARTICLES_AT_ONCE", 2)
+    with cohits.open(address) as site:
+        assert set(site.graph().catalogue.vocabulary) >= set().union(*TERMS.values())
+        site.ingest([{"id": "new", "title": "这场发布会"}])
+        [found] = [one for one in site.recommend(read=["new"], explain=True) if one.article_id == "zh"]
+        assert [reason.terms for reason in found.reasons if reason.terms] == [("发布会",)]
+
+
+def test_a_snapshot_learns_the_new_terms(site):
+    site.ingest([{"id": "en", "title": "Rockets will fly"}])
+    edit(site.store, put_terms, ["en"], {"Rockets will fly": '{"will":1}'})
+    assert list(site.graph().catalogue.vocabulary) == ["will"]
+    edit(site.store, lambda current: setattr(current.marker, "migrating_from", 1))
+    migrate.migrate(site.store)
+    assert set(site.graph().catalogue.vocabulary) == {"rocket", "fli"}
+
+
+def test_new_terms_undo_no_edit_that_came_between(address, old):
+    said(old(address, f"site.ingest({TEXTS!a})"))
+    with cohits.open(address) as site:
+        edit(site.store, put_terms, ["en"], {"Rockets will fly": "{}"})
+        [(outdated, analysed)] = outdated_terms(site.store.read, list(TERMS))
+        site.ingest([{"id": "en", "title": "Moons"}])
+        edit(site.store, put_terms, outdated, analysed)
+        assert [(one.title, one.terms) for one in site.store.read.articles(outdated)] == [("Moons", '{"moon":1}')]
 
 
 def test_migrated_tables_are_those_of_a_new_store(old, tmp_path):
