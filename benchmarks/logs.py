@@ -1,13 +1,19 @@
-"""The three real logs, from the folder that COHITS_DATA names."""
+"""The real logs, from the folder that COHITS_DATA names."""
 
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cohits
-from cohits.graph.model import Graph
+import polars as pl
 
-LOGS = ("caixin", "ibm-watson", "citeulike-t")
+import cohits
+from cohits.evaluation.splits import AWAY
+from cohits.graph.model import Graph
+from cohits.times import SECOND
+
+LOGS = ("caixin", "ibm-watson", "citeulike-t")  # those with text
+VISITS = "ebnerd as visits"
+ALL = (*LOGS, "ebnerd", VISITS)
 
 
 def folder(name: str) -> Path:
@@ -19,6 +25,14 @@ def folder(name: str) -> Path:
 
 def load(name: str) -> Graph:
     """Through ingest and a store, as a user's log would come."""
+    source = folder(name.removesuffix(" as visits"))
+    views = as_visits(pl.read_csv(source / "views.csv")) if name == VISITS else source / "views.csv"
     with TemporaryDirectory() as scratch, cohits.open(str(Path(scratch, "log.db"))) as site:
-        site.ingest(articles=folder(name) / "articles.csv", views=folder(name) / "views.csv")
+        site.ingest(articles=source / "articles.csv", views=views)
         return site.graph()
+
+
+def as_visits(views: pl.DataFrame) -> pl.DataFrame:
+    """A new reader after each pause, as a site without lasting cookies sees them. Times are Unix seconds."""
+    visit = (pl.col("time").diff().fill_null(0) >= AWAY // SECOND).cum_sum().over("user_id")
+    return views.sort("user_id", "time").with_columns(user_id=pl.format("{}-{}", "user_id", visit))

@@ -1,49 +1,90 @@
-"""Other recommenders behind our method interface, each with a grid to tune."""
+"""Peers that learn from a plain readers x articles matrix, as the libraries' do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy import linalg, sparse
 
-from cohits.evaluation import Grid
-from cohits.graph.arrays import Floats, Sparse
+from benchmarks.peers.recency import ages, trend, weighted
+from cohits.graph.arrays import Floats, Sparse, keep_largest, owners, with_data
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
-from cohits.scoring.baselines import Trending
 from cohits.scoring.method import Scorer
-from cohits.times import HOUR
 
 Predict = Callable[[sparse.csr_matrix], Floats]  # from histories x articles to scores
-READ_TEXT = ("EASE with text", "TF-IDF neighbours")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Peer:
     window_hours: float | None = None  # learn only from views this recent
+    decay: float = 1.0  # an article of the history weighs this times the one read after it
 
     def fit(self, graph: Graph, hops: None = None) -> Scorer:
-        recent = graph
-        if self.window_hours:
-            recent = graph.keep(graph.first >= graph.activity.newest - self.window_hours * HOUR)
-        views = recent.browsed[np.diff(recent.indptr) > 0]
-        return _PeerScorer(graph, self.learn(sparse.csr_matrix(views, dtype=np.float32), graph))
+        fallback = trend(graph, min(1.0, (self.window_hours or np.inf) / 2))
+        return _PeerScorer(graph, _learned(replace(self, decay=1.0), graph), self.decay, fallback)
 
     def learn(self, views: sparse.csr_matrix, graph: Graph) -> Predict:
         raise NotImplementedError
+
+    @property
+    def needs_every_column(self) -> bool:
+        """Whether articles with no view in the window change the model."""
+        return False
+
+
+@lru_cache(maxsize=1)  # candidates that differ only in the decay share a model
+def _learned(peer: Peer, graph: Graph) -> Predict:
+    recent = graph.keep(ages(graph) <= peer.window_hours) if peer.window_hours else graph
+    views = sparse.csr_matrix(recent.browsed[np.diff(recent.indptr) > 0], dtype=np.float32)
+    viewed = np.unique(views.indices)
+    if len(viewed) < 2:  # a quiet window links nothing
+        return lambda read: np.zeros(read.shape, np.float32)
+    if not peer.window_hours or peer.needs_every_column:
+        return peer.learn(views, graph)
+    narrow = peer.learn(views[:, viewed], graph)
+
+    def predict(read: sparse.csr_matrix) -> Floats:
+        scores = np.zeros(read.shape, np.float32)
+        scores[:, viewed] = narrow(read[:, viewed])
+        return scores
+
+    return predict
 
 
 class _PeerScorer(Scorer):
     """Where a peer has no opinion, trending articles come first. Ties by id would handicap it."""
 
-    def __init__(self, graph: Graph, predict: Predict) -> None:
+    def __init__(self, graph: Graph, predict: Predict, decay: float, fallback: Floats) -> None:
         super().__init__(graph)
         self.predict = predict
-        trending = Trending(half_life_hours=1).fit(graph).score(Histories.of([[]]))
-        self.fallback = 1e-20 * trending
+        self.decay = decay
+        self.fallback = 1e-20 * fallback
 
     def score(self, histories: Histories) -> Floats:
-        return self.predict(sparse.csr_matrix(histories.matrix(self.graph.shape[1]), dtype=np.float32)) + self.fallback
+        read = sparse.csr_matrix(weighted(histories, self.graph.shape[1], self.decay), dtype=np.float32)
+        return self.predict(read.sorted_indices()) + self.fallback
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserKnn(Peer):
+    """What the k readers with the highest cosine read, each weighted by a power of it."""
+
+    k: int = 100
+    power: float = 2.0
+
+    def learn(self, views: sparse.csr_matrix, graph: Graph) -> Predict:
+        readers, lengths = views.T.tocsr(), np.sqrt(views.getnnz(axis=1))
+
+        def predict(read: sparse.csr_matrix) -> Floats:
+            overlap = Sparse(read @ readers)
+            nearest = keep_largest(with_data(overlap, overlap.data / lengths[overlap.indices]), self.k)
+            # Relative to the nearest reader, so that a high power does not sink the scores below the fallback.
+            relative = nearest.data / nearest.max(axis=1).toarray()[owners(nearest.indptr)]
+            return (with_data(nearest, relative**self.power) @ views).toarray()
+
+        return predict
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +113,8 @@ class Bm25(Peer):
     neighbours: int = 200
     k1: float = 1.2
     b: float = 0.75
+
+    needs_every_column = True  # its weights count them
 
     def learn(self, views: sparse.csr_matrix, graph: Graph) -> Predict:
         from implicit.nearest_neighbours import ItemItemRecommender, bm25_weight
@@ -106,6 +149,10 @@ class Ease(Peer):
     text_weight: float = 0.0
     terms: int = 5000  # the weightiest ones; with all of citeulike-t's, one fit takes minutes
 
+    @property
+    def needs_every_column(self) -> bool:
+        return bool(self.text_weight)
+
     def learn(self, views: sparse.csr_matrix, graph: Graph) -> Predict:
         x = Sparse(views)
         if self.text_weight:
@@ -137,6 +184,8 @@ class TfIdf(Peer):
 
     power: float = 1.0
 
+    needs_every_column = True
+
     def learn(self, views: sparse.csr_matrix, graph: Graph) -> Predict:
         text = graph.catalogue.text
         stale = (views.getnnz(axis=0) == 0) & bool(self.window_hours)
@@ -148,32 +197,3 @@ class TfIdf(Peer):
             return scores - 1000.0 * stale
 
         return predict
-
-
-def grids(*, windows: bool) -> dict[str, Grid]:
-    """Every peer. The time window is tuned first, and again once the rest has settled."""
-    window = [{"window_hours": (1, 3, 6, 12, 24, 72, None)}] if windows else []
-
-    def grid(peer: Peer, *stages: dict) -> Grid:
-        return Grid(peer, *window, *stages, *window)
-
-    ease = {"regularization": (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 3000.0)}
-    return {
-        "ALS": grid(
-            Als(),
-            {"regularization": (3.0, 30.0, 100.0, 300.0), "alpha": (3.0, 10.0, 30.0, 100.0)},
-            {"factors": (16, 64, 192)},
-        ),
-        "BM25 neighbours": grid(
-            Bm25(), {"k1": (0.1, 1.2, 10.0, 100.0), "b": (0.0, 0.4, 0.75, 1.0)}, {"neighbours": (20, 200, 1000)}
-        ),
-        "RP3beta": grid(
-            Rp3Beta(),
-            {"beta": (0.0, 0.1, 0.2, 0.4, 0.6)},
-            {"top_k": (30, 300, 1000), "normalize_weight": (False, True)},
-        ),
-        "EASE": grid(Ease(), ease),
-        "EASE with text": grid(Ease(text_weight=10.0), ease, {"text_weight": (1.0, 3.0, 10.0, 30.0)}),
-        "TF-IDF neighbours": grid(TfIdf(), {"power": (0.5, 1.0, 2.0, 3.0)}),
-        "trending": Grid(Trending(), {"half_life_hours": (0.1, 0.25, 0.5, 1.0, 2.0, 3.0, 6.0, 24.0, 72.0)}),
-    }
