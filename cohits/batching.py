@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import islice
 from typing import TypeVar
 
@@ -56,3 +57,11 @@ def without_collections(items: Iterable[T]) -> Iterator[T]:
     finally:
         if enabled:
             gc.enable()
+
+
+def in_parts(work: Callable[[slice], None], rows: int, parts: int) -> None:
+    """Call `work` on slices of the rows, on every core. numpy, scipy and numba let go of the interpreter's lock."""
+    parts = max(1, min(parts, rows))
+    slices = [slice(rows * at // parts, rows * (at + 1) // parts) for at in range(parts)]
+    with ThreadPoolExecutor(CORES) if parts > 1 else nullcontext() as pool:
+        deque((pool.map if pool else map)(work, slices), 0)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Basis = Literal["history", "trending", "popular"]
+Basis = Literal["history", "trending", "popular", "newest"]
 
 
 @dataclass(slots=True)
@@ -25,7 +25,7 @@ class Recommendation:
     score: float
     title: str
     url: str
-    basis: Basis = "history"  # otherwise the reader has no history, and this is the list for everyone
+    basis: Basis = "history"  # otherwise the method had nothing to go by, and this is the list for everyone
     reasons: tuple[Why, ...] = ()
 
 

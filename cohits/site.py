@@ -236,7 +236,9 @@ class Site:
         snapshot = self.snapshots.current(marker)
         kept = {key: one for key, one in self._recommenders.items() if one[1].snapshot is snapshot}
         if (name, whole) not in kept or kept[name, whole][0] != marker.settings:
-            kept[name, whole] = marker.settings, Recommender(self._store, snapshot, make(), whole=whole)
+            earlier = self._recommenders.get((name, whole), (None, None))[1]
+            made = Recommender(self._store, snapshot, make(), whole=whole, earlier=earlier)
+            kept[name, whole] = marker.settings, made
         self._recommenders = kept
         return kept[name, whole][1]
 

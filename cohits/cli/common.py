@@ -106,8 +106,8 @@ def print_list(items: Recommendations, form: str = "table") -> None:
     if items.unknown:
         log.warning("Passed over, since the store has no such article: %s", ", ".join(items.unknown))
     if items.basis != "history":
-        what = "what is trending" if items.basis == "trending" else "the most read articles"
-        log.info("This reader has no history, so the list is %s", what)
+        what = {"trending": "what is trending", "popular": "the most read articles", "newest": "the newest articles"}
+        log.info("This reader has no history to go by, so the list is %s", what[items.basis])
     if not items:
         log.info("The list is empty: no article is unread, passes the filters, and can be ranked by this method")
     if form == "json":

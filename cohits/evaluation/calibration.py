@@ -11,8 +11,8 @@ from cohits.graph.arrays import Floats, Ints, Mask
 from cohits.graph.model import Graph
 from cohits.progress import track
 from cohits.scoring.blend import Blend, features
+from cohits.scoring.blend.jit import compile_all
 from cohits.scoring.blend.ranker import Ranker, fit
-from cohits.scoring.blend.scorer import BlendScorer
 from cohits.scoring.method import Method
 from cohits.times import DAY, now
 
@@ -29,7 +29,7 @@ def due(graph: Graph, record: dict[str, Any] | None) -> bool:
         return False
     if record is None or record["features"] != list(features.NAMES):
         return True
-    return not 1 / _GROWTH < edges / record["edges"] < _GROWTH or abs(graph.activity.newest - record["newest"]) >= _AGE
+    return not 1 / _GROWTH < edges / record["edges"] < _GROWTH or abs(graph.activity.clock - record["newest"]) >= _AGE
 
 
 def prepared(method: Method, graph: Graph, seed: int = 0) -> Method:
@@ -42,8 +42,9 @@ def prepared(method: Method, graph: Graph, seed: int = 0) -> Method:
 
 def calibrate(blend: Any, graph: Graph, seed: int = 0) -> tuple[dict[str, Any] | None, dict[str, Any]]:
     """The weights to use from now on, and a record of how they and the old ones did on held-out readers."""
+    compile_all()
     random = np.random.default_rng(seed)
-    record: dict[str, Any] = {"at": now(), "edges": len(graph.articles), "newest": graph.activity.newest}
+    record: dict[str, Any] = {"at": now(), "edges": len(graph.articles), "newest": graph.activity.clock}
     record |= {"features": list(features.NAMES), "adopted": False}
     parts = [part for one in track(exercises(graph, random), "Calibrating") for part in _shortlists(blend, one)]
     if sum(len(part[0]) for part in parts) < _FEWEST_CASES:
@@ -62,11 +63,10 @@ def calibrate(blend: Any, graph: Graph, seed: int = 0) -> tuple[dict[str, Any] |
 
 def _shortlists(blend: Blend, exercise: Exercise) -> Iterator[tuple[Ints, Floats, Mask, Mask, Floats]]:
     """The cases whose shortlist holds an answer: the others teach the ranker nothing."""
-    read = np.concatenate([cases.histories.articles for cases, _, _ in exercise.questions])
-    scorer = BlendScorer(blend, exercise.graph, None, only=read)
+    scorer = blend.fit(exercise.graph)
     for cases, allowed, worth in exercise.questions:
         if len(cases.readers):
-            columns, found = scorer.shortlists(cases.histories, 1, allowed)
+            columns, found = scorer.shortlists(cases.histories, allowed)
             rows = np.repeat(np.arange(len(columns)), columns.shape[1])
             hits = (cases.targets[rows, columns.clip(0).ravel()].reshape(columns.shape) > 0) & (columns >= 0)
             useful = hits.any(axis=1)

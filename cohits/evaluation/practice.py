@@ -13,6 +13,7 @@ from cohits.graph.model import Graph
 from cohits.times import HOUR, NO_TIME
 
 _CASES = 16_000
+_VIEWS = 24_000  # cases of a log with times, which have one answer each
 _FOLDS = 8
 _EDGES = 12_000_000  # in all the graphs that are built
 
@@ -35,18 +36,18 @@ def exercises(graph: Graph, random: np.random.Generator) -> Iterator[Exercise]:
 
 def _past_hours(log: Timeline, asked: Ints, random: np.random.Generator) -> Iterator[Exercise]:
     graph, times = log.graph, log.times[asked]
-    rounds = int(np.clip(_EDGES // len(graph.articles), 6, 100))
+    rounds = int(np.clip(_EDGES // len(graph.articles), 6, 200))
     # Evenly spaced among the later views, so that busy hours count as much as they matter.
     starts = np.unique(np.linspace(len(asked) * 0.15, len(asked), rounds, endpoint=False).astype(int))
     for number, (start, limit) in enumerate(zip(starts, [*starts[1:], len(asked)], strict=True)):
         moment = int(times[start])
         end = min(limit, max(np.searchsorted(times, moment + HOUR), start + 30))
-        # A heavy reader's many views must not drown the newcomers'.
-        chances = random.random(end - start) * log.earlier[asked[start:end]]
-        cases = log.cases(asked[start:end][np.argsort(chances)[: _CASES // rounds]])
+        # Half are the very next views, as the service meets them. The rest come later, as they do for a stored list.
+        half, views = _VIEWS // rounds // 2, asked[start:end]
+        cases = log.cases(np.concatenate([views[:half], sample(views[half:], half, random)]))
         past = graph.before(moment)
         allowed = graph.catalogue.available(moment) & (np.bincount(past.articles, minlength=graph.shape[1]) > 0)
-        if number % 5 == 4:  # strip some articles of their views, so that the ranker learns what to make of a new one
+        if number % 8 == 5:  # strip some articles of their views, so that the ranker learns what to make of a new one
             past = past.keep(random.random(graph.shape[1])[past.articles] > 1 / _FOLDS)
         yield Exercise(past, [(cases, allowed, 1.0)])
 
@@ -82,7 +83,7 @@ def _cut(graph: Graph, readers: Ints, random: np.random.Generator) -> tuple[Ints
     published = graph.catalogue.published[graph.articles[edges]] * (random.random(len(readers)) < 0.25)[owner]
     edges = edges[np.lexsort((random.random(len(edges)), published, owner))]
     few = random.choice([1, 2, 2, 3, 5], len(readers))
-    shown = np.where(random.random(len(readers)) < 0.8, few, sizes * 0.8).astype(int).clip(1, sizes - 1)
+    shown = np.where(random.random(len(readers)) < 0.6, few, sizes * 0.8).astype(int).clip(1, sizes - 1)
     known = np.arange(len(edges)) - indptr[owner] < shown[owner]
     return edges[known], edges[~known]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cohits.graph.stores.labels import prefixed
 
+Value = str | Sequence["Value"]
 _HERE = Path(__file__).parent
 
 
@@ -22,13 +23,13 @@ def style(prefix: str = "") -> str:
     return re.sub(r"(?<=node\.)\w+", lambda label: prefixed(f":{label[0]}", prefix)[1:], sheet)
 
 
-def filled(cypher: str, prefix: str, **values: str | Sequence[str]) -> str:
+def filled(cypher: str, prefix: str, **values: Value) -> str:
     """A query to paste, with values in place of its parameters. They go in last and in one pass, so they stay text."""
     literals = {f"${name}": literal(value) for name, value in values.items()}
     return re.sub(r"\$\w+", lambda parameter: literals.get(parameter[0], parameter[0]), prefixed(cypher, prefix))
 
 
-def literal(value: str | Sequence[str]) -> str:
+def literal(value: Value) -> str:
     if isinstance(value, str):
         return f"'{''.join(map(_escaped, value))}'"
     return f"[{', '.join(map(literal, value))}]"

@@ -25,8 +25,8 @@ MATCH (a:CohitsArticle)
 WHERE a.id IN $articles
 WITH collect(a) AS articles
 RETURN articles, COLLECT {
-  MATCH view = (u:CohitsUser)-[:BROWSED]->(a:CohitsArticle)
-  WHERE u.id IN $readers AND a IN articles
+  UNWIND $views AS pair
+  MATCH view = (:CohitsUser {id: pair[0]})-[:BROWSED]->(:CohitsArticle {id: pair[1]})
   RETURN view
 } AS views;
 """
@@ -82,8 +82,9 @@ class Subgraph:
     def cypher(self, label_prefix: str = "") -> str:
         """A query that shows the readable part in Neo4j Browser."""
         part = self.readable()
-        readers = ([] if self.user is None else [self.user]) + [reader.id for reader in part.readers]
-        return filled(_CYPHER, label_prefix, articles=[article.id for article in part.articles], readers=readers)
+        views = [] if self.user is None else [[self.user, one] for one in part.ids("read")]
+        views += [[reader.id, one] for reader in part.readers for one in reader.articles]
+        return filled(_CYPHER, label_prefix, articles=[article.id for article in part.articles], views=views)
 
     def to_networkx(self) -> networkx.Graph:
         """All of it, as a bipartite graph. Nodes are named reader:ID and article:ID, since the two may share an id."""
@@ -127,11 +128,17 @@ def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
         nodes[catalogue.linking[item.article_id]] = ArticleNode(
             item.article_id, item.title, "recommended", item.score, item.rank
         )
-    for at in reached[1][visible[reached[1]]].tolist():
+    for at in reached.articles[visible[reached.articles]].tolist():
         nodes.setdefault(at, ArticleNode(catalogue.ids[at], catalogue.titles[at], "other", scores.get(at)))
 
     # From the store, so that a reader who was forgotten a moment ago is not there.
-    edges = StoreHops(recommender.store, recommender.graph).edges(np.sort(reached[0]), np.array(sorted(nodes)))
+    rows = np.sort(reached.readers)
+    edges = StoreHops(recommender.store, recommender.graph).edges(rows, np.array(sorted(nodes)))
+    if reached.edges:
+        size = np.int64(len(catalogue))
+        edges = edges.keep(
+            np.isin(rows[edges.rows] * size + edges.articles, reached.edges[0] * size + reached.edges[1])
+        )
     readers = []
     for row, reader in enumerate(edges.readers):
         browsed = edges.articles[edges.indptr[row] : edges.indptr[row + 1]].tolist()

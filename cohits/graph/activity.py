@@ -1,73 +1,188 @@
 """Totals over the whole graph, which a subgraph cannot work out for itself."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property, reduce
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from cohits.graph.arrays import Floats, Ints
+from cohits.batching import in_parts
+from cohits.graph.arrays import Floats, Ints, order_within, owners, sums
+from cohits.graph.clock import clock_of
 from cohits.times import HOUR, MINUTE, NO_TIME
 
-if TYPE_CHECKING:
-    from cohits.graph.model import Graph
-
 ROBOT = 1_000  # a reader of more articles than this links nothing and makes nothing trend
-HALF_LIFE = 72 * HOUR
-FLOOR = 0.02  # what an old edge still weighs, so that a quiet site keeps its links
-TREND_HALF_LIVES = (5 * MINUTE, 30 * MINUTE, 3 * HOUR, 24 * HOUR)
+VISIT_GAP = 30 * MINUTE  # a longer pause ends a visit
+TREND_HALF_LIVES = (2 * MINUTE, 8 * MINUTE, 40 * MINUTE, 3 * HOUR, 24 * HOUR)
+_HALF_LIFE = 72 * HOUR
+_FLOOR = 0.02  # what an old view still weighs, so that a quiet site keeps its order
+_FADED_OUT = 45  # half-lives, after which a view is lost in rounding
+_EDGES_AT_ONCE = 100_000
+_GROUPS = 16
+_NEVER = -NO_TIME
+
+
+class Reading(Protocol):
+    """Readers with all their edges. Reader i has the edges indptr[i]:indptr[i + 1]."""
+
+    indptr: Ints
+    articles: Ints
+    first: Ints
+    last: Ints
+
+    @property
+    def draws(self) -> Ints: ...
+
+
+class Totals(NamedTuple):
+    """The rows of `Activity.totals`. Each is a sum over an article's readers, so it can be kept up to date."""
+
+    lasting: Floats  # 2 x articles: readers, and readers with their weight split over their articles
+    fading: Floats  # the same, fading slowly
+    trends: Floats  # TREND_HALF_LIVES x articles: readers, fading quickly
+    onward: Floats  # all but the last trend, of views that follow another in the same visit
+
+
+_HALF_LIVES = np.array([np.inf] * 2 + [_HALF_LIFE] * 2 + [*TREND_HALF_LIVES, *TREND_HALF_LIVES[:4]])
 
 
 @dataclass(eq=False)
 class Activity:
     """The snapshot saves every field, so each is an integer or an array."""
 
-    newest: int  # the time of the newest view, from which fading is counted; NO_TIME in a log without times
+    clock: int  # from which fading is counted; NO_TIME in a log without times
     reader_degrees: Ints
+    last_seen: Ints  # the time of each reader's latest view
     article_degrees: Ints
-    first_seen: Ints  # the time of each article's first view, or NO_TIME
-    strengths: Floats  # each article's edges, faded
-    shares: Floats  # the same with each reader's weight split over their articles, so that light readers count more
-    trends: Floats  # half-lives x articles: readers, faded quickly
+    earliest: Ints  # articles x groups: the first view by each of a few random groups of readers
+    totals: Floats
 
     @classmethod
-    def of(cls, graph: "Graph") -> "Activity":
-        size, degrees = len(graph.catalogue), np.diff(graph.indptr).astype(np.int32)
-        articles = graph.articles.astype(np.intp)
-        newest = int(graph.last.max(initial=NO_TIME))
-        never = np.iinfo(np.int64).max
-        first_seen = np.full(size, never)
-        np.minimum.at(first_seen, articles, graph.first)
-        first_seen[first_seen == never] = NO_TIME
+    def of(cls, graph: Reading, articles: int) -> "Activity":
+        degrees, last_seen = np.diff(graph.indptr).astype(np.int32), _last_seen(graph)
+        clock, earliest = _clock(degrees, last_seen), np.full((articles, _GROUPS), _NEVER)
+        _lower(earliest, graph)
+        readers = np.bincount(graph.articles, minlength=articles).astype(np.int32)
+        return cls(clock, degrees, last_seen, readers, earliest, _totals(graph, articles, clock))
 
-        weights = edge_weights(graph, newest)
-        split = np.repeat(1 / np.maximum(degrees, 1).astype(np.float32), degrees)
-        trends = np.zeros((len(TREND_HALF_LIVES), size), np.float32)
-        if newest != NO_TIME:
-            recent = np.flatnonzero((graph.first > newest - 12 * TREND_HALF_LIVES[-1]) & (weights > 0))
-            for row, half_life in reversed(list(enumerate(TREND_HALF_LIVES))):
-                recent = recent[graph.first[recent] > newest - 12 * half_life]
-                vote = np.minimum(1, 50 * split[recent])  # someone who opens everything says little about each
-                trends[row] = np.bincount(articles[recent], vote * faded(graph.first[recent], newest, half_life), size)
-        strengths, shares = (np.bincount(articles, one, size).astype(np.float32) for one in (weights, weights * split))
-        return cls(
-            newest,
-            degrees,
-            np.bincount(articles, minlength=size).astype(np.int32),
-            first_seen,
-            strengths,
-            shares,
-            trends,
+    def clock_after(self, rows: Ints, changed: Reading) -> int:
+        """What the clock says once the readers in these rows have these edges."""
+        return _clock(*self._readers_after(rows, changed))
+
+    def after(self, rows: Ints, before: Reading, now: Reading) -> "Activity":
+        """With some readers' edges replaced. They include everyone who is ahead of the old clock or of the new."""
+        degrees, last_seen = self._readers_after(rows, now)
+        clock, size, earliest = _clock(degrees, last_seen), len(self.article_degrees), self.earliest.copy()
+        _lower(earliest, now)
+        gained = np.bincount(now.articles, minlength=size) - np.bincount(before.articles, minlength=size)
+        totals = (self.totals - _totals(before, size, self.clock)) * np.exp2((self.clock - clock) / _HALF_LIVES)[
+            :, None
+        ]
+        totals += _totals(now, size, clock)
+        totals[totals < 1e-10] = 0  # what rounding leaves of a view that was taken away
+        return Activity(clock, degrees, last_seen, (self.article_degrees + gained).astype(np.int32), earliest, totals)
+
+    def moved(self, rows: Ints, readers: int, columns: Ints, articles: int) -> "Activity":
+        """With each reader in a new row and each article in a new column, or gone if that is -1."""
+
+        def spread(values: np.ndarray, places: Ints, size: int, empty: int) -> np.ndarray:
+            spread_out = np.full((size + 1, *values.shape[1:]), empty, values.dtype)
+            spread_out[places] = values
+            return spread_out[:size]
+
+        return Activity(
+            self.clock,
+            spread(self.reader_degrees, rows, readers, 0),
+            spread(self.last_seen, rows, readers, NO_TIME),
+            spread(self.article_degrees, columns, articles, 0),
+            spread(self.earliest, columns, articles, _NEVER),
+            np.ascontiguousarray(spread(self.totals.T, columns, articles, 0).T),
         )
 
+    @property
+    def sums(self) -> Totals:
+        return Totals(*np.split(self.totals, [2, 4, 9]))
 
-def faded(times: Ints, newest: int, half_life: int) -> Floats:
-    return np.exp2(((times - newest).astype(np.float32) * np.float32(1 / half_life)).clip(-60, 0))
+    @cached_property
+    def strengths(self) -> Floats:
+        """2 x articles: readers, fading down to a floor; and the same with light readers counting for more."""
+        lasting, fading = self.sums[:2]
+        return lasting if self.clock == NO_TIME else _FLOOR * lasting + (1 - _FLOOR) * fading
+
+    @cached_property
+    def first_seen(self) -> Ints:
+        """When each article began to be read, or NO_TIME. With some dozens of readers, five strays cannot move it.
+
+        A first view is a stray if it came further ahead of the sixth group's than twice the time that the rest took.
+        """
+        times, rows = np.sort(self.earliest, axis=1), np.arange(len(self.earliest))
+        groups = (times != _NEVER).sum(axis=1)
+        sixth, last = times[rows, (groups - _GROUPS // 2).clip(0, 5)], times[rows, groups - 1]
+        limit = sixth - 2.0 * (last - sixth) - VISIT_GAP
+        chosen = times[rows, (times >= limit[:, None]).argmax(axis=1)]
+        return np.where(chosen == _NEVER, NO_TIME, chosen)
+
+    def _readers_after(self, rows: Ints, changed: Reading) -> tuple[Ints, Ints]:
+        degrees, last_seen = self.reader_degrees.copy(), self.last_seen.copy()
+        degrees[rows], last_seen[rows] = np.diff(changed.indptr), _last_seen(changed)
+        return degrees, last_seen
 
 
-def edge_weights(graph: "Graph", newest: int) -> Floats:
-    """The weight of each edge of the graph, or of a subgraph that has all its readers' edges."""
-    degrees = np.diff(graph.indptr)
-    weights = np.repeat(degrees <= ROBOT, degrees).astype(np.float32)
-    if newest != NO_TIME:
-        weights *= FLOOR + (1 - FLOOR) * faded(graph.first, newest, HALF_LIFE)
-    return weights
+def _clock(degrees: Ints, last_seen: Ints) -> int:
+    human = (degrees > 0) & (degrees <= ROBOT)
+    return clock_of(last_seen[human if human.any() else degrees > 0])
+
+
+def _last_seen(graph: Reading) -> Ints:
+    some = np.diff(graph.indptr) > 0
+    last_seen = np.full(len(some), NO_TIME)
+    last_seen[some] = np.maximum.reduceat(graph.last, graph.indptr[:-1][some])
+    return last_seen
+
+
+def _lower(earliest: Ints, graph: Reading) -> None:
+    groups = np.repeat(graph.draws % 65_521 % _GROUPS, np.diff(graph.indptr))
+    np.minimum.at(earliest.reshape(-1), graph.articles * np.int64(_GROUPS) + groups, graph.first)
+
+
+def _totals(graph: Reading, size: int, clock: int) -> Floats:
+    """Worked out in parts that fit the processor's cache, and added up in a fixed order."""
+    parts: dict[int, Floats] = {}
+
+    def work(readers: slice) -> None:
+        indptr = graph.indptr[readers.start : readers.stop + 1]
+        edges = slice(indptr[0], indptr[-1])
+        parts[readers.start] = _part(indptr - indptr[0], graph.articles[edges], graph.first[edges], size, clock)
+
+    in_parts(work, len(graph.indptr) - 1, len(graph.articles) // max(_EDGES_AT_ONCE, 40 * size))
+    return reduce(np.add, map(parts.__getitem__, sorted(parts)))
+
+
+def _part(indptr: Ints, articles: Ints, first: Ints, size: int, clock: int) -> Floats:
+    """A view up to an hour ahead of the clock counts as made at it. Further ahead, it fades as an old one does."""
+    degrees, articles = np.diff(indptr), articles.astype(np.intp)
+    human, split = 1.0 * (degrees <= ROBOT), (degrees <= ROBOT) / np.maximum(degrees, 1)
+    totals = np.zeros((len(_HALF_LIVES), size))
+    lasting, fading, trends, onward = np.split(totals, [2, 4, 9])
+    weights = [np.repeat(one, degrees) for one in (human, split)]
+    lasting[:] = [sums(articles, one, size) for one in weights]
+    if clock == NO_TIME:
+        return totals
+    ages = np.maximum(clock - first, np.maximum(first - (clock + HOUR), 0))
+    slowly = np.exp2(np.minimum(ages / _HALF_LIFE, 1000) * -1)
+    fading[:] = [sums(articles, one * slowly, size) for one in weights]
+    votes = np.minimum(1, 200 * weights[1])  # someone who opens everything says little about each
+    recent = np.flatnonzero(ages < _FADED_OUT * TREND_HALF_LIVES[-1])
+    trends[-1] = sums(articles[recent], votes[recent] * np.exp2(ages[recent] / -TREND_HALF_LIVES[-1]), size)
+
+    recent = np.flatnonzero(ages < _FADED_OUT * TREND_HALF_LIVES[-2])
+    rows = owners(indptr)[recent]
+    order = order_within(rows, first[recent])
+    recent, follows = recent[order], np.zeros(len(recent), bool)
+    follows[1:] = (np.diff(rows[order]) == 0) & (np.diff(first[recent]) < VISIT_GAP)
+    for row in reversed(range(len(onward))):
+        inside = ages[recent] < _FADED_OUT * TREND_HALF_LIVES[row]
+        recent, follows = recent[inside], follows[inside]
+        faded = votes[recent] * np.exp2(ages[recent] / -TREND_HALF_LIVES[row])
+        trends[row], onward[row] = sums(articles[recent], faded, size), sums(articles[recent], faded * follows, size)
+    return totals

@@ -77,15 +77,53 @@ def keep_largest(matrix: Sparse, k: int) -> Sparse:
     """The k largest entries of each row. Of equal entries the earlier ones stay."""
     lengths = np.diff(matrix.indptr)
     kept = np.ones(matrix.nnz, bool)
-    for row in np.flatnonzero(lengths > k).tolist():
-        at = slice(matrix.indptr[row], matrix.indptr[row + 1])
-        values = matrix.data[at]
-        cut = np.partition(values, -k)[-k]
-        level = values == cut
-        kept[at] = (values > cut) | (level & (np.cumsum(level) <= k - np.count_nonzero(values > cut)))
+    long = np.flatnonzero(lengths > k)
+    classes = np.log2(lengths[long]).astype(int)
+    for size in np.unique(classes).tolist():  # rows of like length are padded to one block
+        alike = long[classes == size]
+        for rows in np.array_split(alike, min(len(alike), 1 + (len(alike) << size) // 100_000)):
+            at, filled = take_rows(matrix.indptr, rows)[1], np.arange(lengths[rows].max()) < lengths[rows, None]
+            values = np.full(filled.shape, -np.inf, matrix.dtype)
+            values[filled] = matrix.data[at]
+            cut = np.partition(values, -k)[:, -k, None]
+            chosen = values >= cut
+            if len(tied := np.flatnonzero(chosen.sum(axis=1) > k)):
+                above, level = values[tied] > cut[tied], values[tied] == cut[tied]
+                chosen[tied] = above | (level & (np.cumsum(level, axis=1) <= k - above.sum(axis=1, keepdims=True)))
+            kept[at] = chosen[filled]
     return csr(matrix.data[kept], matrix.indices[kept], offsets(np.minimum(lengths, k)), matrix.shape[1])
 
 
 def with_data(matrix: Sparse, data: NDArray[Any]) -> Sparse:
     """The same entries with other values, in single precision."""
     return csr(data.astype(np.float32, copy=False), matrix.indices, matrix.indptr, matrix.shape[1])
+
+
+def top_of_rows(matrix: Sparse, k: int) -> tuple[Ints, Floats]:
+    """The columns and values of each row's k largest positive entries, largest first, padded with -1 and 0.
+
+    Of equal entries the smaller column wins. The rows should be of like length, since all are padded to the longest.
+    """
+    lengths = np.diff(matrix.indptr)
+    keys = np.zeros((len(lengths), max(k, int(lengths.max(initial=0)))), np.int64)
+    # A positive float sorts as its bits do, so one integer holds both the value and the column.
+    bits = matrix.data.astype(np.float32, copy=False).view(np.int32).astype(np.int64)
+    keys[np.arange(keys.shape[1]) < lengths[:, None]] = matrix.indices - (bits << 32)
+    if keys.shape[1] > k:
+        keys.partition(k - 1)
+    keys = np.minimum(np.sort(keys[:, :k]), 0)
+    columns = np.where(keys < 0, keys.astype(np.int32), -1)
+    return columns, (-(keys >> 32)).astype(np.int32).view(np.float32)
+
+
+def distinct(values: Ints) -> Ints:
+    """Ascending. For many integers, sorting is several times quicker than np.unique's hashing."""
+    ordered = np.sort(values)
+    return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
+
+
+def inverse(places: Ints, size: int) -> Ints:
+    """For each of `size` places, the position that names it, or -1."""
+    positions = np.full(size, -1, np.int32)
+    positions[places[places >= 0]] = np.flatnonzero(places >= 0)
+    return positions

@@ -10,7 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets
-from cohits.graph.text_index import TextIndex
+from cohits.graph.frequencies import Frequencies, counted
+from cohits.graph.sampling import multipliers
+from cohits.graph.text_index import TextIndex, vectors
 from cohits.ingest.urls import is_url
 from cohits.times import NO_TIME
 
@@ -42,6 +44,7 @@ class Catalogue:
     removed: Mask
     terms: Sparse  # articles x vocabulary, counts
     vocabulary: list[str]  # sorted
+    frequencies: Frequencies | None = None  # as the store has fixed them; otherwise they are counted here
 
     @classmethod
     def of(cls, entries: Iterable[Entry]) -> "Catalogue":
@@ -97,7 +100,22 @@ class Catalogue:
 
     @cached_property
     def text(self) -> TextIndex:
-        return TextIndex.of(self.terms)
+        return TextIndex.of(self.terms, self.vocabulary, self.frequencies or counted(self.terms, self.vocabulary))
+
+    @cached_property
+    def vectors(self) -> Sparse:
+        """Articles x terms: TF-IDF rows of length 1."""
+        return vectors(self.terms, self.vocabulary, self.text.frequencies)
+
+    @cached_property
+    def postings(self) -> Sparse:
+        """Terms x articles: the same, transposed."""
+        return self.vectors.T.tocsr()
+
+    @cached_property
+    def multipliers(self) -> Ints:
+        """A fixed random number for each article."""
+        return multipliers(self.ids)
 
     @cached_property
     def eligible(self) -> Mask:

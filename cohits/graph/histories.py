@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from cohits.graph.arrays import Ints, Sparse, csr, offsets, take_rows
+from cohits.graph.arrays import Ints, Sparse, csr, offsets, owners, take_rows
 from cohits.times import NO_TIME
 
 
@@ -37,9 +38,20 @@ class Histories:
     def __getitem__(self, row: int) -> Ints:
         return self.articles[self.indptr[row] : self.indptr[row + 1]]
 
-    @property
+    @cached_property
     def lengths(self) -> Ints:
-        return np.diff(self.indptr)
+        return self.indptr[1:] - self.indptr[:-1]
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The history of each entry."""
+        return owners(self.indptr)
+
+    @cached_property
+    def last(self) -> tuple[Ints, Ints]:
+        """Each one's last article and its time, as histories x 1. They are 0 and NO_TIME where there is none."""
+        at = np.where(self.lengths, self.indptr[1:] - 1, -1)[:, None]
+        return np.append(self.articles, 0)[at], np.append(self.times, NO_TIME)[at]
 
     def take(self, rows: Ints) -> "Histories":
         indptr, at = take_rows(self.indptr, rows)
@@ -49,6 +61,15 @@ class Histories:
         indptr = self.indptr[rows.start : rows.stop + 1]
         at = np.s_[indptr[0] : indptr[-1]]
         return Histories(indptr - indptr[0], self.articles[at], self.times[at], self.counts[at], self.asked_at[rows])
+
+    def newest(self, limit: int) -> "Histories":
+        """Only the last `limit` articles of each."""
+        lengths = self.lengths
+        if lengths.max(initial=0) <= limit:
+            return self
+        indptr = offsets(np.minimum(lengths, limit))
+        at = np.arange(indptr[-1]) + np.repeat(self.indptr[1:] - indptr[1:], np.diff(indptr))
+        return Histories(indptr, self.articles[at], self.times[at], self.counts[at], self.asked_at)
 
     def matrix(self, articles: int, *, counts: bool = False) -> Sparse:
         """Histories x articles, with ones or with view counts."""

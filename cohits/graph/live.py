@@ -1,28 +1,32 @@
 """Histories and hops read from the store itself, in the rows and columns of a snapshot."""
 
 from collections.abc import Sequence
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
+from cohits.batching import ahead, batches
+from cohits.graph.activity import ROBOT
 from cohits.graph.arrays import Ints, find, offsets
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
+from cohits.graph.sampling import Sampling
 from cohits.graph.stores.interface import Edges, Reads, Store
-from cohits.times import NO_TIME
+
+_READERS_AT_ONCE = 100  # a server answers several such queries while we take in the last
 
 
 class StoreHops:
-    """Each hop is one query. What the snapshot does not know yet, or leaves out, is passed over."""
+    """What the snapshot does not know yet, or leaves out, is passed over."""
 
     def __init__(self, store: Store, graph: Graph) -> None:
         self.store = store
         self.graph = graph
 
-    def readers_of(self, articles: Ints, newest: int | None = None) -> Ints:
+    def readers_of(self, articles: Ints) -> Ints:
         catalogue = self.graph.catalogue
         ids = _named(catalogue.ids, articles[~catalogue.stray[articles]])
-        rows = find(self.graph.readers, self.store.read.readers_of(ids, newest))
+        rows = find(self.graph.readers, self.store.read.readers_of(ids))
         return rows[rows >= 0]
 
     def articles_of(self, readers: Ints) -> Ints:
@@ -30,9 +34,28 @@ class StoreHops:
         return found[found >= 0]
 
     def edges(self, readers: Ints, among: Ints | None = None) -> Graph:
-        users = _named(self.graph.readers, readers)
-        edges = self.store.read.edges(users, None if among is None else _named(self.graph.catalogue.ids, among))
-        return _subgraph(self.graph, users, edges)
+        users, reads = _named(self.graph.readers, readers), self.store.read
+        articles = None if among is None else _named(self.graph.catalogue.ids, among)
+
+        def part(some: list[str]) -> list[Ints]:
+            return _as_arrays(self.graph, some, reads.edges(some, articles))
+
+        groups = list(batches(users, _READERS_AT_ONCE)) or [[]]
+        parts = ahead(part, groups) if self.store.remote and len(groups) > 1 else map(part, groups)
+        degrees, *columns = map(np.concatenate, zip(*parts, strict=True))
+        return Graph(self.graph.catalogue, users, offsets(degrees), *columns)
+
+    def sample(self, articles: Ints, sampling: Sampling) -> tuple[Graph, Ints]:
+        catalogue, degrees = self.graph.catalogue, self.graph.activity.reader_degrees
+        articles = articles[~catalogue.stray[articles]]
+        found = self.store.read.sample(_named(catalogue.ids, articles), sampling, strays=not catalogue.catalogued.any())
+        rows = find(self.graph.readers, chain.from_iterable(found))
+        seeds = np.repeat(articles, list(map(len, found)))
+        human = np.append(degrees, ROBOT + 1)[rows] <= ROBOT  # a robot's edges would be many, and of no use
+        readers, rows = np.unique(rows[human], return_inverse=True)
+        near = self.edges(readers)
+        edges, there = near.locate(rows, seeds[human])
+        return near, edges[there]
 
 
 def columns(graph: Graph, ids: Sequence[str]) -> Ints:
@@ -54,12 +77,12 @@ def read_histories(
         for owner, length in zip(edges.users, edges.lengths, strict=True):
             for _ in range(length):
                 stored[owner].append(next(rows))
-    column, newest = graph.catalogue.linking, graph.activity.newest
+    column = graph.catalogue.linking
     entries: list[tuple[int, int, int]] = []
     lengths, asked_at, unknown = [], [], set[str]()
     for visitor, read in visitors:
         history = sorted(stored[visitor])
-        clock = max(newest, history[-1][0] if history else NO_TIME)
+        clock = max([graph.activity.clock, *(time for time, article, _ in history if article in column)])
         if read:
             just_read = dict.fromkeys(reversed(read))
             history = [one for one in history if one[1] not in just_read]
@@ -79,12 +102,12 @@ def _named(ids: list[str], positions: Ints) -> list[str]:
     return [ids[at] for at in positions.tolist()]
 
 
-def _subgraph(graph: Graph, users: list[str], edges: Edges) -> Graph:
+def _as_arrays(graph: Graph, users: list[str], edges: Edges) -> list[Ints]:
+    """Each reader's degree, then the columns of a Graph."""
     row = {user: at for at, user in enumerate(users)}
     rows = np.repeat(np.fromiter(map(row.__getitem__, edges.users), np.int64), np.array(edges.lengths, np.int64))
     articles = columns(graph, edges.articles)
     order = np.argsort(rows * len(graph.catalogue) + articles)
     order = order[articles[order] >= 0]
     first, last, counts = (np.array(values, np.int64)[order] for values in (edges.first, edges.last, edges.counts))
-    indptr = offsets(np.bincount(rows[order], minlength=len(users)))
-    return Graph(graph.catalogue, users, indptr, articles[order], first, last, counts)
+    return [np.bincount(rows[order], minlength=len(users)), articles[order], first, last, counts]

@@ -1,15 +1,21 @@
 """The Graph that scipy gets: who browsed what, and when."""
 
+import secrets
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from cohits.batching import in_parts
 from cohits.graph.activity import Activity
 from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets, order_within, owners, take_rows
 from cohits.graph.catalogue import Catalogue
+from cohits.graph.change import Change
 from cohits.graph.histories import Histories
+from cohits.graph.sampling import draws, pair_hashes
 from cohits.times import NO_TIME
+
+_EDGES_AT_ONCE = 100_000
 
 
 class Graph:
@@ -17,6 +23,8 @@ class Graph:
 
     An edge is dated by its `first` view, so reloading a page makes nothing trend. `last` orders a reader's history.
     """
+
+    change: Change | None = None
 
     def __init__(
         self,
@@ -61,11 +69,40 @@ class Graph:
 
     @property
     def timed(self) -> bool:
-        return self.activity.newest != NO_TIME
+        return self.activity.clock != NO_TIME
 
     @cached_property
     def activity(self) -> Activity:
-        return Activity.of(self)
+        return Activity.of(self, len(self.catalogue))
+
+    @cached_property
+    def identity(self) -> str:
+        return secrets.token_hex(8)
+
+    @cached_property
+    def draws(self) -> Ints:
+        """A fixed random number for each reader."""
+        return draws(self.readers)
+
+    @cached_property
+    def sequence(self) -> Ints:
+        """Edges x 2. Within each reader's edges: which was the first view, the second..., and the place of each.
+
+        Views without a time come first, in the order of a hash. A robot's places may overflow, and are never used.
+        """
+        sequence = np.empty((len(self.articles), 2), np.uint16)
+
+        def work(readers: slice) -> None:
+            indptr = self.indptr[readers.start : readers.stop + 1]
+            edges, rows = slice(indptr[0], indptr[-1]), owners(indptr)
+            times, starts = self.first[edges].copy(), (indptr - indptr[0])[rows]
+            untimed = np.flatnonzero(times == NO_TIME)
+            times[untimed] += self.hashes(rows[untimed] + readers.start, self.articles[edges][untimed])
+            order = order_within(rows, times)
+            sequence[edges, 0], sequence[edges][order, 1] = order - starts, np.arange(len(order)) - starts
+
+        in_parts(work, len(self.indptr) - 1, len(self.articles) // _EDGES_AT_ONCE)
+        return sequence
 
     @cached_property
     def rows(self) -> Ints:
@@ -83,10 +120,32 @@ class Graph:
         positions = np.arange(len(self.articles), dtype=np.int32)
         return csr(positions, self.articles, self.indptr, len(self.catalogue)).T.tocsr()
 
+    def hashes(self, rows: Ints, columns: Ints) -> Ints:
+        """A fixed random number for each of these pairs of reader and article."""
+        return pair_hashes(self.draws[rows], self.catalogue.multipliers[columns])
+
+    def rows_of(self, edges: Ints) -> Ints:
+        """The readers of some edges, given in ascending order."""
+        if len(edges) < len(self.indptr):
+            return np.searchsorted(self.indptr, edges, "right") - 1
+        return owners(np.searchsorted(edges, self.indptr))
+
+    def locate(self, rows: Ints, columns: Ints) -> tuple[Ints, Mask]:
+        """Where the edge of each pair is or would go, and whether it is there. A bisection within each reader."""
+        low, ends = self.indptr[rows], self.indptr[rows + 1]
+        if not len(self.articles):
+            return low, np.zeros(len(rows), bool)
+        for bit in reversed(range(int((ends - low).max(initial=0)).bit_length())):
+            probe = low + ((1 << bit) - 1)
+            low += ((probe < ends) & (self.articles.take(probe, mode="clip") < columns)) * (1 << bit)
+        return low, (low < ends) & (self.articles.take(low, mode="clip") == columns)
+
     def keep(self, edges: Mask) -> "Graph":
         """The same readers and articles with only these edges."""
         indptr = offsets(np.bincount(self.rows[edges], minlength=len(self.readers)))
-        return self._with(self.readers, indptr, edges)
+        kept = self._with(self.readers, indptr, edges)
+        kept.draws = self.draws
+        return kept
 
     def take(self, readers: Ints, among: Ints | None = None) -> "Graph":
         """Only these readers, given in ascending order, with all their edges or those to `among`."""
@@ -96,7 +155,9 @@ class Graph:
             wanted[among] = True
             kept = np.flatnonzero(wanted.take(self.articles.take(at)))
             indptr, at = np.searchsorted(kept, indptr), at[kept]
-        return self._with([self.readers[row] for row in readers.tolist()], indptr, at)
+        taken = self._with([self.readers[row] for row in readers.tolist()], indptr, at)
+        taken.draws = self.draws[readers]
+        return taken
 
     def before(self, moment: int) -> "Graph":
         """The graph of first views earlier than `moment`. Repeats go, since some of them came later."""
@@ -105,11 +166,10 @@ class Graph:
         return past
 
     def histories(self, readers: Ints) -> Histories:
-        """What these readers have read, asked at the time of the newest view."""
+        """What these readers have read, asked at the log's clock or, if that is later, at their own last view."""
         indptr, at = take_rows(self.indptr, readers)
-        if self.timed:
-            at = at[order_within(owners(indptr), self.last[at])]
-        asked_at = np.full(len(readers), self.activity.newest, np.int64)
+        at = at[order_within(owners(indptr), self.last[at])]
+        asked_at = np.maximum(self.activity.last_seen[readers], self.activity.clock)
         return Histories(indptr, self.articles[at], self.last[at], self.counts[at], asked_at)
 
     def _with(self, readers: list[str], indptr: Ints, edges: Ints | Mask) -> "Graph":

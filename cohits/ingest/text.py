@@ -51,7 +51,7 @@ def normalized(text: str) -> str:
 
 def pieces(text: str) -> set[str]:
     """The terms of a normalized text that are only parts of its Chinese words."""
-    return set() if _is_japanese(text) else chinese.pieces(text)
+    return set() if is_japanese(text) else chinese.pieces(text)
 
 
 def _terms(text: str) -> dict[str, int]:
@@ -61,7 +61,7 @@ def _terms(text: str) -> dict[str, int]:
     terms = Counter(stems(text))
     for run in PAIRED_RUNS.findall(text):
         terms.update([run[start : start + 2] for start in range(max(1, len(run) - 1))])
-    if _is_japanese(text):
+    if is_japanese(text):
         terms.update(nouns(text))
     elif han := _HAN_RUNS.findall(text):
         terms.update(chinese.words(text))
@@ -71,7 +71,7 @@ def _terms(text: str) -> dict[str, int]:
     return dict(terms)
 
 
-def _is_japanese(text: str) -> bool:
+def is_japanese(text: str) -> bool:
     """Chinese may quote a word in kana, but no Japanese sentence has so few."""
     first = _KANA.search(text)
     if first is None:

@@ -35,7 +35,7 @@ class Trending:
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
         if not graph.timed:
             return Popular().fit(graph)
-        weights = np.exp2((graph.first - graph.activity.newest) / (self.half_life_hours * HOUR))
+        weights = np.exp2(np.minimum(graph.first - graph.activity.clock, 0) / (self.half_life_hours * HOUR))
         # The trace of all-time readers orders the articles whose views have faded to nothing.
         return _SameForAll(graph, sums(graph.articles, weights + 1e-12, graph.shape[1]), "trending")
 
@@ -43,7 +43,9 @@ class Trending:
 class _SameForAll(Scorer):
     def __init__(self, graph: Graph, scores: Floats, kind: Literal["popular", "trending"]) -> None:
         super().__init__(graph)
-        self.scores = scores
+        # What nobody has read follows, newest first, by a trace too small to show.
+        newest = np.unique(graph.catalogue.published, return_inverse=True)[1] * 1e-24
+        self.scores = np.where(graph.activity.article_degrees > 0, scores, newest)
         self.kind = kind
         self.trends = kind == "trending"
 
@@ -52,4 +54,4 @@ class _SameForAll(Scorer):
 
     def explain(self, history: Histories, articles: Ints, allowed: Mask) -> list[list[Reason]]:
         readers = self.graph.activity.article_degrees[articles].tolist()
-        return [[Reason(self.kind, readers=count)] if count else [] for count in readers]
+        return [[Reason(self.kind, readers=count)] if count else [Reason("new")] for count in readers]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cohits.errors import InputError
-from cohits.graph.arrays import Floats, Sparse, csr, find
+from cohits.graph.arrays import Floats, Mask, Sparse, csr, find
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
@@ -93,6 +93,9 @@ class FactorScorer(Scorer):
         """The factors of each history, with no refit."""
         read = histories.matrix(self.graph.shape[1], counts=self.counts)
         return least_squares(Objective(read, *self.weights), self.article_factors)
+
+    def informed(self, histories: Histories) -> Mask:
+        return np.asarray(self.fold_in(histories).any(axis=1))
 
     def score(self, histories: Histories) -> Floats:
         readers = self.fold_in(histories)

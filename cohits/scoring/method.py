@@ -1,7 +1,7 @@
 """The one interface behind every method: settings that fit a graph, and a scorer that ranks for histories."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,11 +18,20 @@ CELLS_AT_ONCE = 4_000_000  # bounds the dense histories x articles block
 class Reason:
     """One signal that put an article on a list."""
 
-    kind: Literal["readers", "next", "terms", "indirect", "trending", "popular", "new"]
+    kind: str  # readers, next, terms, indirect, trending, popular or new; any other brings its `sentence`
     article: int | None = None  # the column of the history's article that led here
     readers: int | None = None  # how many readers the two share, or how many made it trend
     at_least: bool = False  # `readers` was counted on a subgraph, so there may be more
-    terms: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()  # weightiest first
+    sentence: str = ""
+
+
+class Reached(NamedTuple):
+    """The subgraph behind a list."""
+
+    readers: Ints
+    articles: Ints
+    edges: tuple[Ints, Ints] | None = None  # each one's reader and article; None for all that join those
 
 
 class Scorer:
@@ -55,8 +64,19 @@ class Scorer:
         """Why each of these articles is on the list of one history, weightiest reason first."""
         return [[] for _ in articles]
 
-    def subgraph(self, history: Histories) -> tuple[Ints, Ints] | None:
-        """The readers and articles that the expansion reaches for one history, if the method has one."""
+    def subgraph(self, history: Histories) -> Reached | None:
+        """What the expansion reaches for one history, if the method has one."""
+        return None
+
+    def informed(self, histories: Histories) -> Mask:
+        """Which histories give it something to go by. The others get the list for everyone."""
+        return histories.lengths > 0
+
+    def prepare(self) -> None:
+        """Work out now what is otherwise worked out when it is first needed."""
+
+    def followed_by(self, method: object, graph: Graph) -> "Scorer | None":
+        """What `method.fit(graph)` would give, if this scorer can get there with less work."""
         return None
 
 

@@ -13,7 +13,7 @@ from cohits.graph.hops import Hops, MatrixHops
 from cohits.graph.model import Graph
 from cohits.scoring import solver
 from cohits.scoring.initial import InitialScores
-from cohits.scoring.method import CELLS_AT_ONCE, Scorer
+from cohits.scoring.method import CELLS_AT_ONCE, Reached, Scorer
 from cohits.scoring.ranking import best
 
 _Subgraph = tuple[Sparse, Floats, Floats]  # B, x⁰ and y⁰
@@ -131,9 +131,9 @@ class SubgraphScorer(Scorer):
         for row, articles, solved in zip(scores, columns, self.method.solve_each(subgraphs), strict=True):
             row[articles] = solved
 
-    def subgraph(self, history: Histories) -> tuple[Ints, Ints]:
+    def subgraph(self, history: Histories) -> Reached:
         target = self.initial.targets(history)
-        return self._expand(self.initial.readers(target)[0], self.initial.articles(target)[0])
+        return Reached(*self._expand(self.initial.readers(target)[0], self.initial.articles(target)[0]))
 
     def _expand(self, x0: Floats, y0: Floats) -> tuple[Ints, Ints]:
         seeds = self.method.seeds

@@ -4,6 +4,7 @@ x scores the readers and y the articles. Each may have several columns, which ar
 """
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -28,11 +29,12 @@ def check_settings(mu: float, lam: float) -> None:
 
 
 def regularized(
-    wuv: Sparse, wvu: Sparse, x0: Floats, y0: Floats, *, mu: float, lam: float, tolerance: float = TOLERANCE
+    wuv: Sparse, wvu: Sparse, x0: Floats, y0: Floats, *, mu: float, lam: float, steps: int | None = None
 ) -> Pair:
     """Solve (I - μS) F = F⁰, equation 11, where S = λ [[Wuv Wvu, 0], [0, Wvu Wuv]] + (1 - λ) [[0, Wuv], [Wvu, 0]].
 
-    Wuv Wvu is never formed, since one popular article makes it dense. S is not symmetric, so this iterates.
+    Wuv Wvu is never formed, since one popular article makes it dense. S is not symmetric, so this iterates: until it
+    converges, or for a fixed number of `steps`, which keeps the blocks of a block-diagonal system independent.
     """
     check_settings(mu, lam)
 
@@ -41,7 +43,9 @@ def regularized(
         x = x0 + mu * (lam * (wuv @ (wvu @ x)) + (1 - lam) * from_articles)
         return x, y0 + mu * (wvu @ (lam * from_articles + (1 - lam) * x))
 
-    return _fixed_point(step, x0, y0, tolerance * (1 - mu))
+    if steps is None:
+        return _fixed_point(step, x0, y0, TOLERANCE * (1 - mu))
+    return reduce(lambda pair, _: step(*pair), range(steps), (x0, y0))
 
 
 def iterative(wuv: Sparse, wvu: Sparse, x0: Floats, y0: Floats, *, lam_u: float, lam_v: float) -> Pair:

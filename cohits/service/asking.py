@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cohits.results import Recommendations
 from cohits.service.engine import Engine
+from cohits.service.model import RELATED
 from cohits.service.replies import as_json
 from cohits.service.schemas import Answer, Ask, AskSimilar
 
@@ -30,8 +31,10 @@ def routes(engine: Engine) -> APIRouter:
 
     @router.get("/similar", response_model=Answer)
     async def related_articles(ask: Annotated[AskSimilar, Query()]) -> Response:
-        """The list of a visitor who has read just this article."""
-        return _reply(await engine.recommend(ask.question_for(None, (ask.article,)), ask.method))
+        """Articles on the subject of this one. With another method than `blend`: its list for a reader of just this."""
+        method = ask.method or engine.model.method
+        question = ask.question_for(None, (ask.article,))
+        return _reply(await engine.recommend(question, RELATED if method == "blend" else method))
 
     return router
 

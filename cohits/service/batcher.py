@@ -18,8 +18,9 @@ _QUIET_TURNS = 3
 class Batcher(Generic[Item, Result]):
     """`work` gives a result for each item. After it has failed, it must be safe to run again on some of them."""
 
-    def __init__(self, work: Callable[[list[Item]], Sequence[Result]]) -> None:
-        self._work = work
+    def __init__(self, work: Callable[[list[Item]], Sequence[Result]], pause: Callable[[], float] = float) -> None:
+        """`pause` gives the seconds for which the next batch should wait and grow."""
+        self._work, self._pause = work, pause
         self._thread = ThreadPoolExecutor(1, "cohits-batch")
         self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
         self._draining: asyncio.Task[None] | None = None
@@ -37,6 +38,8 @@ class Batcher(Generic[Item, Result]):
 
     async def _drain(self) -> None:
         while self._waiting:
+            if len(self._waiting) < MOST and (seconds := self._pause()):
+                await asyncio.sleep(seconds)
             await self._gather()
             batch, self._waiting = self._waiting[:MOST], self._waiting[MOST:]
             outcomes = await self._run([item for item, _ in batch])

@@ -8,7 +8,7 @@ from typing import Any
 from cohits.results import Recommendations
 from cohits.scoring.registry import METHODS
 from cohits.service.batcher import Batcher
-from cohits.service.model import Model
+from cohits.service.model import RELATED, Model
 from cohits.site import Site
 from cohits.tasks.question import Question
 from cohits.tasks.recommend import check_known
@@ -23,8 +23,10 @@ class Engine:
         self.site = site
         self.model = Model(site, method)
         # A thread for each method, so that an editor's slow comparison does not hold up the site's readers.
-        self._askers = {name: Batcher(partial(self._answer, name)) for name in METHODS}
-        self._writer = Batcher(self._write)
+        self._askers = {
+            name: Batcher(partial(self._answer, name), partial(self._pause, 0.015)) for name in (*METHODS, RELATED)
+        }
+        self._writer = Batcher(self._write, partial(self._pause, 0.04))
 
     async def recommend(self, question: Question, method: str | None = None) -> Recommendations:
         asker = self._askers[method or self.model.method]
@@ -44,6 +46,10 @@ class Engine:
         for asker in self._askers.values():
             asker.close()
         self.model.close()
+
+    def _pause(self, seconds: float) -> float:
+        """Small batches would take all of the interpreter's time, so they give way while the model catches up."""
+        return seconds if self.model.catching_up else 0
 
     def _answer(self, method: str, asked: list[Question]) -> list[tuple[Recommendations, bool]]:
         """Each answer, and whether to wait for a new fit: its history has a newer article, or the store is new."""

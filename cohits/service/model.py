@@ -1,6 +1,8 @@
 """The fitted method that answers, and the thread that replaces it as the store changes."""
 
 import logging
+import math
+import sys
 import threading
 import time
 
@@ -8,6 +10,8 @@ from cohits.errors import StoreError
 from cohits.graph.histories import Histories
 from cohits.graph.stores.interface import Marker
 from cohits.scoring.blend.jit import compile_all
+from cohits.scoring.blend.related import Related
+from cohits.service.calibrator import Calibrator
 from cohits.service.errors import log_failure
 from cohits.service.histories import CurrentHistories
 from cohits.site import Site
@@ -16,8 +20,12 @@ from cohits.tasks.question import Question
 from cohits.tasks.recommend import Recommender
 
 log = logging.getLogger("cohits")
-_POLL_SECONDS = 1.0
-_FRESH_SECONDS = 55  # from a write to the answers of other readers
+RELATED = "related"  # in place of a method's name
+_POLL_SECONDS = 1.0  # from the start of one look at the store to the next
+_QUICK_SECONDS = 2.0
+# A fit lets go of the interpreter's lock at each array step, and may wait this long to get it back.
+_SWITCH_SECONDS = 0.0002
+_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 
 class Model:
@@ -26,6 +34,7 @@ class Model:
         self.method = method
         self.level_at = 0.0  # the model holds every write made before this time.monotonic()
         self._hurried = False
+        self._started_at = -math.inf  # of the fit that is under way
         self._stopped = False
         self._wake = threading.Event()
         compile_all()
@@ -33,6 +42,7 @@ class Model:
         self.fit_seconds = 0.0  # the first fit compiles and reads everything, so it says little of the next
         self._thread = threading.Thread(target=self._keep_fresh, name="cohits-model", daemon=True)
         self._thread.start()
+        self._calibrator = Calibrator(site, lambda: self.recommender().snapshot, blend=method == "blend")
 
     def recommender(self, method: str | None = None) -> Recommender:
         return self.histories(method).recommender
@@ -42,9 +52,15 @@ class Model:
         (marker, fitted), store = self._state, self.site.store
         name = method or self.method
         if name not in fitted:
-            snapshot = fitted[self.method].recommender.snapshot
-            fitted[name] = CurrentHistories(Recommender(store, snapshot, configured(name, marker), whole=False))
+            served, related = fitted[self.method].recommender, name == RELATED
+            chosen = Related() if related else configured(name, marker)
+            fitted[name] = CurrentHistories(Recommender(store, served.snapshot, chosen, whole=related, earlier=served))
         return fitted[name]
+
+    @property
+    def catching_up(self) -> bool:
+        """Whether a fit is under way that may yet be quick."""
+        return time.monotonic() - self._started_at < _QUICK_SECONDS
 
     def hurry(self) -> None:
         """Someone is waiting for the next fit."""
@@ -55,10 +71,12 @@ class Model:
         self._stopped = True
         self._wake.set()
         self._thread.join()
+        self._calibrator.close()
 
     def _keep_fresh(self) -> None:
         failing, name = False, self.site.store.name
         while not self._stopped:
+            started = time.monotonic()
             try:
                 self._check()
                 if failing:
@@ -70,7 +88,7 @@ class Model:
                 elif not failing:
                     log_failure("fitting the model", error)
                 failing = True
-            self._wake.wait(_POLL_SECONDS)
+            self._wake.wait(max(_POLL_SECONDS - (time.monotonic() - started), _POLL_SECONDS / 10))
             self._wake.clear()
 
     def _check(self) -> None:
@@ -85,26 +103,27 @@ class Model:
             self._fit(started, marker)
 
     def _fit(self, started: float, marker: Marker) -> None:
-        self._hurried = False
+        self._hurried, self._started_at = False, started
+        sys.setswitchinterval(_SWITCH_SECONDS)
         try:
             recommender = self.site.recommender(self.method, whole=True, marker=marker)
             _warm_up(recommender, marker)
             self._state = marker, {self.method: CurrentHistories(recommender)}
             self.level_at = started
         finally:  # a fit that fails earns its rest too
-            self._fitted_at = time.monotonic()
+            sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
+            self._fitted_at, self._started_at = time.monotonic(), -math.inf
             self.fit_seconds = self._fitted_at - started
 
 
 def rest(fit_seconds: float, hurried: bool) -> float:
-    """The pause after a fit. Fitting takes a tenth of the time, or up to half if it must to keep answers fresh."""
-    if hurried:
-        return fit_seconds
-    return max(fit_seconds, min(9 * fit_seconds, _FRESH_SECONDS - 2 * fit_seconds))
+    """The least pause after a fit. One that is slow gets half of the time, unless a request is waiting for the next."""
+    return 0 if hurried or fit_seconds < _QUICK_SECONDS else fit_seconds
 
 
 def _warm_up(recommender: Recommender, marker: Marker) -> None:
     """Compile, and fill what is computed on first use, so that no request waits for it."""
     graph = recommender.graph
-    histories = Histories.of([list(graph.catalogue.linking.values())[-2:], []], graph.activity.newest)
+    recommender.lists.scorer.prepare()
+    histories = Histories.of([list(graph.catalogue.linking.values())[-2:], []], graph.activity.clock)
     recommender.answer([Question(explain=True)] * 2, histories, marker)

@@ -14,7 +14,7 @@ from cohits.batching import batches
 from cohits.graph.snapshot import cache
 from cohits.graph.stores.interface import FORMAT, Store
 from cohits.graph.writing import provenance
-from cohits.graph.writing.articles import outdated_terms, put_terms
+from cohits.graph.writing.articles import analysed_again, put_terms
 from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.forgotten import Forgotten
 from cohits.graph.writing.uniting import mark_format_1
@@ -41,7 +41,7 @@ def migrate(store: Store) -> None:
         odd = [one for one in store.read.articles(ids, text=False) if one.withdrawn or one.edited_at > clock]
         for some in batches([one.id for one in odd], 200):
             step(_date_articles, some, clock)
-        for some, analysed in outdated_terms(store.read, ids):
+        for some, analysed in analysed_again(store.read, ids):
             step(put_terms, some, analysed)
     for pairs in batches(_timed_pairs_with_several_views(store), store.batch_size):
         step(_mark_counts, pairs)

@@ -9,7 +9,7 @@ from cohits.graph.catalogue import Catalogue
 from cohits.ingest.chinese import simplified
 from cohits.ingest.han import HAN
 from cohits.ingest.japanese import KANA
-from cohits.ingest.text import PAIRED_RUNS, normalized, pieces
+from cohits.ingest.text import PAIRED_RUNS, is_japanese, normalized, pieces
 from cohits.ingest.words import spellings
 from cohits.results import Why
 from cohits.scoring.method import Reason
@@ -32,22 +32,27 @@ def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
     title = "" if reason.article is None else f"“{catalogue.titles[reason.article] or source}”"
     count = reason.readers or 0
     readers = f"{'at least ' * reason.at_least}{count:,} reader{'s' * (count != 1)}"
-    sentence = {
-        "readers": f"{readers} of {title} also read this",
-        "indirect": "close to other articles that share readers or terms with this history",
-        "next": f"{readers} opened this right after {title}",
-        "terms": f"shares {', '.join(terms)} with {title}",
-        "trending": f"trending, with {readers} so far",
-        "popular": f"opened by {readers}",
-        "new": "new: nobody has opened it yet",
-    }[reason.kind]
+    sentence = (
+        reason.sentence
+        or {
+            "readers": f"{readers} of {title} also read this",
+            "indirect": "close to other articles that share readers or terms with this history",
+            "next": f"{readers} opened this right after {title}",
+            "terms": f"shares {', '.join(terms) or 'some wording'} with {title}",
+            "trending": f"trending, with {readers} so far",
+            "popular": f"opened by {readers}",
+            "new": "new: nobody has opened it yet",
+        }[reason.kind]
+    )
     return Why(reason.kind, sentence, source, reason.readers, terms)
 
 
 def _telling_words(terms: Sequence[str], text: str) -> tuple[str, ...]:
     """The few words to show for these shared terms, which come weightiest first."""
     words = list(_words(terms, text))
-    chosen = [word.written for word in words if word.telling] or [word.written for word in words]
+    # One kanji can be a Japanese noun, but a lone Chinese character is mostly a part of two different words.
+    lesser = [word.written for word in words if is_japanese(text) or not _HAN_OR_KANA.match(word.written)]
+    chosen = [word.written for word in words if word.telling] or lesser
     return tuple(dict.fromkeys(_whole(word, chosen) for word in chosen))[:_MOST_SHOWN]
 
 

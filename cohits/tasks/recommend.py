@@ -1,12 +1,12 @@
 """Answer questions from a snapshot. Histories, and what is hidden, are read from the store every time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from cohits.errors import NotFoundError
-from cohits.graph.arrays import Ints, Mask, find
+from cohits.graph.arrays import Mask, find
 from cohits.graph.histories import Histories
 from cohits.graph.live import StoreHops, read_histories
 from cohits.graph.matching import match
@@ -14,20 +14,24 @@ from cohits.graph.snapshot import Snapshot
 from cohits.graph.stores.interface import Marker, Store
 from cohits.ingest.urls import is_url, url_key
 from cohits.results import Basis, Recommendation, Recommendations
-from cohits.scoring.method import Method
+from cohits.scoring.method import Method, Reason
 from cohits.tasks.lists import Lists, allowed
 from cohits.tasks.question import Filters, Question
 
 
 class Recommender:
-    """With `whole`, it prepares the whole graph once for many readers. Without, the store expands each subgraph."""
+    """With `whole`, the graph in memory answers the hops, as suits many readers. Without, the store does."""
 
-    def __init__(self, store: Store, snapshot: Snapshot, method: Method, *, whole: bool) -> None:
+    def __init__(
+        self, store: Store, snapshot: Snapshot, method: Method, *, whole: bool, earlier: "Recommender | None" = None
+    ) -> None:
         self.store = store
         self.snapshot = snapshot
         self.graph = snapshot.graph
         self.method = method
-        self.lists = Lists(method, self.graph, None if whole else StoreHops(store, self.graph))
+        # Where the graph leaves out old views, the store's hops would reach what the graph's do not.
+        hops = None if whole or snapshot.trimmed else StoreHops(store, self.graph)
+        self.lists: Lists = Lists(method, self.graph, hops, earlier.lists if earlier and whole else None)
         self._listed: tuple[object, Mask] = None, self.graph.catalogue.listed
 
     def recommend(self, question: Question, marker: Marker | None = None) -> Recommendations:
@@ -66,33 +70,46 @@ class Recommender:
         return allowed(self.graph, filters, listed)
 
     def answer(self, questions: Sequence[Question], histories: Histories, marker: Marker) -> list[Recommendations]:
-        """Questions with the same filters and k are scored together."""
-        groups: dict[tuple[Filters, int], list[int]] = {}
+        """Questions that differ only in their history and in what they exclude are scored together."""
+        groups: dict[tuple[tuple[str, ...], int | None, int], list[int]] = {}
         for row, question in enumerate(questions):
-            groups.setdefault((question.filters, question.k), []).append(row)
-        catalogue, lengths = self.graph.catalogue, histories.lengths.tolist()
-        ids, titles, urls, known = catalogue.ids, catalogue.titles, catalogue.urls, catalogue.linking
-        for_everyone: Basis = "trending" if self.lists.scorer.trends and self.graph.timed else "popular"
-        answers = {}
-        for (filters, k), rows in groups.items():
-            mask = self.allowed(filters, marker)
-            columns, scores = self.lists.top(histories.take(np.array(rows)) if len(groups) > 1 else histories, k, mask)
-            for row, chosen, values in zip(rows, columns.tolist(), scores.tolist(), strict=True):
-                basis = "history" if lengths[row] else for_everyone
-                items = [
-                    Recommendation(rank, ids[at], score, titles[at], urls[at], basis)
-                    for rank, at, score in zip(range(1, k + 1), chosen, values, strict=True)
-                    if at >= 0
-                ]
-                if questions[row].explain:
-                    self._explain(items, histories.take(np.array([row])), np.array(chosen[: len(items)], int), mask)
-                answers[row] = Recommendations(items, basis, [one for one in questions[row].read if one not in known])
+            groups.setdefault((question.filters.categories, question.filters.max_age, question.k), []).append(row)
+        answers: dict[int, Recommendations] = {}
+        for rows in groups.values():
+            some = histories.take(np.array(rows)) if len(groups) > 1 else histories
+            mask = self.allowed(questions[rows[0]].filters, marker)
+            answers |= zip(rows, self._answer([questions[row] for row in rows], some, mask), strict=True)
         return [answers[row] for row in range(len(questions))]
 
-    def _explain(self, items: list[Recommendation], history: Histories, columns: Ints, mask: Mask) -> None:
+    def _answer(self, questions: list[Question], histories: Histories, mask: Mask) -> Iterator[Recommendations]:
+        catalogue, informed = self.graph.catalogue, self.lists.scorer.informed(histories)
+        ids, titles, urls, known = catalogue.ids, catalogue.titles, catalogue.urls, catalogue.linking
+        places = max(one.k + len(one.filters.exclude) for one in questions)
+        columns, scores = (one.tolist() for one in self.lists.top(histories, places, mask, informed))
+        for row, (question, personal) in enumerate(zip(questions, informed.tolist(), strict=True)):
+            excluded = set(question.filters.exclude)
+            found = zip(columns[row], scores[row], strict=True)
+            chosen = [(at, score) for at, score in found if at >= 0 and ids[at] not in excluded][: question.k]
+            items = [
+                Recommendation(rank, ids[at], score, titles[at], urls[at], "history" if personal else self._basis(at))
+                for rank, (at, score) in enumerate(chosen, 1)
+            ]
+            if question.explain:
+                scorer = self.lists.scorer if personal else self.lists.for_everyone
+                shown = np.array([at for at, _ in chosen], int)
+                self._put_reasons(items, scorer.explain(histories.take(np.array([row])), shown, mask))
+            basis = "history" if personal else items[0].basis if items else self._basis(None)
+            yield Recommendations(items, basis, [one for one in question.read if one not in known])
+
+    def _basis(self, article: int | None) -> Basis:
+        """Of the list for everyone."""
+        if article is not None and not self.graph.activity.article_degrees[article]:
+            return "newest"
+        return "trending" if self.lists.scorer.trends and self.graph.timed else "popular"
+
+    def _put_reasons(self, items: list[Recommendation], why: list[list[Reason]]) -> None:
         from cohits.tasks.reasons import in_words
 
-        why = (self.lists.scorer if len(history[0]) else self.lists.without_history).explain(history, columns, mask)
         by_terms = [item.article_id for item, some in zip(items, why, strict=True) if any(one.terms for one in some)]
         texts = {one.id: f"{one.title} {one.lead} {one.text}" for one in self.store.read.articles(by_terms)}
         for item, reasons in zip(items, why, strict=True):
@@ -100,6 +117,6 @@ class Recommender:
 
 
 def check_known(question: Question, answer: Recommendations) -> None:
-    if question.read and question.user is None and answer.basis != "history":
+    if question.read and question.user is None and len(answer.unknown) == len(question.read):
         shown = ", ".join(repr(one[:100]) for one in question.read[:3])
         raise NotFoundError(f"the store has no article {shown}{' or any of the rest' * (len(question.read) > 3)}")

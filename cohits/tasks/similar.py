@@ -11,6 +11,7 @@ from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
 from cohits.graph.stores.interface import Marker
 from cohits.results import SimilarReader
+from cohits.scoring.blend.related import Related
 from cohits.scoring.initial import InitialScores
 from cohits.scoring.method import Method, Scorer
 from cohits.scoring.ranking import best
@@ -18,9 +19,9 @@ from cohits.tasks.lists import configured
 
 
 def related_method(by: str, marker: Marker) -> Method:
-    """Related articles are the list of a visitor who has read just the one, under this method."""
+    """Related articles are this method's list for a history of just the one."""
     if by == "blend":
-        return configured("blend", marker)
+        return Related()
     return _Cosine(None if _checked(by, "blend, text or factors") == "text" else configured("mf", marker))
 
 
@@ -54,9 +55,10 @@ class _CosineScorer(Scorer):
         self.factors = _unit(fitted.article_factors) if fitted else None  # type: ignore[attr-defined]
 
     def score(self, histories: Histories) -> Floats:
-        read, text = histories.matrix(len(self.graph.catalogue)), self.graph.catalogue.text
+        catalogue = self.graph.catalogue
+        read = histories.matrix(len(catalogue))
         if self.factors is None:
-            scores = (read @ text.vectors @ text.postings).toarray()
+            scores = (read @ catalogue.vectors @ catalogue.postings).toarray()
         else:
             scores = read @ self.factors @ self.factors.T
         return np.where(scores > 0, scores, -np.inf)

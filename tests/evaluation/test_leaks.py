@@ -46,7 +46,7 @@ def test_a_planted_leak_of_other_readers_future_is_caught(monkeypatch):
 
 def test_the_future_is_caught_whatever_the_graph_takes_for_its_clock():
     asked = protocols.Replay(every="1d").splits(log(), np.random.default_rng(0))[0].test.rounds[0]()
-    assert asked.graph.activity.newest < asked.cases.histories.asked_at.min()
+    assert asked.graph.last.max() < asked.cases.histories.asked_at.min()
     asked.graph.last = asked.graph.last.copy()
     asked.graph.last[0] = asked.cases.histories.asked_at.max() + 1
     with pytest.raises(LeakError, match="future"):

@@ -4,6 +4,7 @@ import csv
 from collections import Counter
 from datetime import datetime, timedelta
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -12,6 +13,8 @@ import cohits
 from cohits.cli import main
 from cohits.cli.demo import SAMPLE
 from cohits.explore import browser
+from cohits.graph.arrays import owners
+from tests.support.logs import planted, records, view
 
 ODD = "it's \\u0027 :User $article\n//;"
 
@@ -64,11 +67,6 @@ def test_each_query_shows_what_it_says(loaded, run):
     for first, read, *_, last in map(ids, row["through_readers"] + row["through_text"]):
         assert (first, last) == ("reader-17", stored[0]) and read in history
 
-    seeds, readers, articles = run("queries", "expansion", *user)
-    assert set(seeds["added"]) == history
-    assert len(readers["added"]) == 8 and set(readers["added"]) < set(reads.readers_of(list(history)))
-    assert articles["views"] and set(articles["added"]) <= set(reads.articles_of(readers["added"])) - history
-
     assert run("queries", "neighbours", "--article", "a1")[0]["article_id"] == "a7"
 
     with (SAMPLE / "views.csv").open() as file:
@@ -86,6 +84,30 @@ def test_each_query_shows_what_it_says(loaded, run):
     loaded.ingest(views=[{"user_id": ODD, "article_id": "a1"}])
     assert [row.values() for row in run("queries", "unlisted")] == [[ODD, 1, None]]
     assert [row["reader"]["id"] for row in run("queries", "paths", "--user", ODD, "--article", "a7")] == [ODD]
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_the_expansion_is_the_one_that_the_blend_used(neo4j, run, timed):
+    articles, views = records(planted(readers=480, topics=2, per_topic=70, reads=3, timed=timed))
+    moment = (lambda seconds: seconds) if timed else (lambda _: None)
+    views += [view(f"u{at:05}", "a0001", moment(at * 700)) for at in range(480)]
+    views += [view(f"u{at:05}", f"a{one:04}", moment(one * 3001)) for at in range(450, 480) for one in range(130)]
+    views += [view("new", one, moment(at)) for at, one in enumerate(["a0001", "a0138", "/front"])]
+    with cohits.open(neo4j.uri) as site:
+        site.ingest(articles, [*views, view("passing", "a0001", moment(10**6)), view("passing", "/front")])
+        rows = run("queries", "expansion", "--user", "new")
+        assert [row["article"]["id"] for row in rows] == ["a0138", "a0001"]
+        assert len(rows[1]["readers"]) == 200
+        for row in rows:
+            scorer, graph = site.recommender().lists.scorer, site.graph()
+            [used] = scorer.rows.subgraphs(np.array([graph.catalogue.linking[row["article"]["id"]]]))
+            assert sorted(row["readers"]) == [graph.readers[at] for at in used.readers]
+            edges = {
+                (graph.readers[reader], graph.catalogue.ids[article])
+                for reader, article in zip(used.readers[owners(used.indptr)], used.articles, strict=True)
+            }
+            assert set(row["reached"]) == {article for _, article in edges}
+            assert {tuple(ids(path)) for path in row["views"]} == {one for one in edges if one[0] in row["readers"][:8]}
 
 
 def test_recommend_prints_the_query_of_its_subgraph(loaded, run):

@@ -36,8 +36,12 @@ def test_it_holds_the_history_the_list_and_true_edges(site, method):
     for node, values in graph.nodes(data=True):
         if not values["bipartite"]:
             browsed = set(site.store.read.articles_of([values["user_id"]]))
-            assert set(graph[node]) == {f"article:{one}" for one in browsed & articles.keys()}
-            assert values["shared"] == len(browsed & history)
+            drawn = {one.removeprefix("article:") for one in graph[node]}
+            if method == "blend" and len(browsed) > 10:  # only the views around those of the history
+                assert drawn <= browsed and 9 <= len(drawn) <= 10 * values["shared"]
+            else:
+                assert drawn == browsed & articles.keys()
+            assert values["shared"] == len(drawn & history)
 
 
 def test_the_readable_part_is_small_and_links_the_history_to_the_list(embedded):

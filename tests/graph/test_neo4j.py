@@ -97,7 +97,7 @@ def test_recommend_runs_the_hops_and_pulls_only_the_subgraph(neo4j, queries, met
         queries.clear()
         site.recommend("u00001", method=method)
         edges = site.status().edges
-    assert {"readers_of", "newest_readers_of"} & {name for name, _, _ in queries}
+    assert {"readers_of", "sample"} & {name for name, _, _ in queries}
     pulled = [row for name, _, rows in queries if name == "edges" for row in rows[0][0]]
     assert 20 < len(pulled) <= 500
     assert sum(len(row[1]) for row in pulled) < edges / 4

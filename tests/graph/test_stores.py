@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 import cohits
 from cohits.graph.hops import MatrixHops
 from cohits.graph.live import StoreHops
+from cohits.graph.sampling import Sampling
 from cohits.ingest import text
 from cohits.ingest.views import NO_READER
 from cohits.scoring.registry import METHODS
-from cohits.times import to_datetime
+from cohits.times import HOUR, to_datetime
 from tests.support.logs import START, contents, ids, load_sample, planted, records, view
 
 
@@ -159,16 +160,23 @@ def test_writers_at_once_count_each_view_once(site, address):
         assert sum(pool.map(load, range(3))) == len(views) == site.status().views == site.status().edges
 
 
+def pairs(graph, edges):
+    return [(graph.readers[graph.rows[at]], graph.articles[at]) for at in edges]
+
+
 @pytest.mark.parametrize("timed", [False, True])
 def test_the_store_answers_hops_as_the_matrix_does(site, timed):
     articles, views = records(planted(timed=timed))
     # These two sort one way as UTF-16 and the other way as code points.
     views += [view(f"{first}{at}", "a0000", 0 if timed else None) for first in "𠮷Ａ" for at in range(9)]
+    views += [view(f"Ａ{at}", "a0003" if at % 2 else "/front", 5 if timed else None) for at in range(9)]
     site.ingest(articles, views + views[:50] + [one | {"time": START + 9} for one in views[:20] if timed])
-    graph, readers, columns = site.graph(), np.arange(0, 138, 7), np.array([0, 3, 9])
+    graph, readers, columns = site.graph(), np.arange(0, 138, 7), np.array([1, 4, 10])
     store, matrix = StoreHops(site.store, graph), MatrixHops(graph)
-    for newest in (None, 1, 5, 20):
-        assert sorted(store.readers_of(columns, newest)) == sorted(matrix.readers_of(columns, newest))
+    assert sorted(store.readers_of(columns)) == sorted(matrix.readers_of(columns))
+    for size in (1, 5, 100):
+        both = [sorted(pairs(*hops.sample(columns, Sampling(size, HOUR)))) for hops in (store, matrix)]
+        assert both[0] == both[1] and len(both[0]) >= 3 * min(size, 5)
     assert sorted(store.articles_of(readers)) == sorted(matrix.articles_of(readers))
     for among in (None, columns):
         assert contents(store.edges(readers, among)) == contents(matrix.edges(readers, among))

@@ -2,76 +2,66 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import sparse
 
 from cohits.evaluation import calibration
-from cohits.graph.catalogue import Catalogue, Entry
+from cohits.graph.catalogue import Entry
 from cohits.graph.histories import Histories
 from cohits.graph.hops import MatrixHops
-from cohits.graph.model import Graph
-from cohits.scoring.blend import Blend, features, jit, ranker, spread
-from cohits.scoring.blend.edges import WeighedEdges
-from cohits.scoring.blend.products import pruned_product
+from cohits.scoring.blend import Blend, features, kernels, ranker, signals
+from cohits.scoring.blend.jit import _compiled
 from cohits.times import DAY, HOUR, MINUTE
-from tests.support.logs import planted
-
-both_ways = pytest.mark.parametrize("direct", [False, True])
+from tests.support.logs import extended, planted
 
 
-def fitted(graph, direct=False, method=None):
-    return (method or Blend()).fit(graph, MatrixHops(graph) if direct else None)
+def fitted(graph, method=None):
+    return (method or Blend()).fit(graph)
 
 
 def top(scorer, read, k=10):
-    histories = Histories.of(read, scorer.graph.activity.newest)
+    histories = Histories.of(read, scorer.graph.activity.clock)
     return scorer.top(histories, k, scorer.graph.catalogue.listed)[0]
-
-
-def extended(graph, *, articles=(), views=()):
-    """With more articles, whose ids sort last, and more views: (reader, column, time)."""
-    catalogue = Catalogue.joined([graph.catalogue, Catalogue.of(articles)])
-    rows, columns, times = (list(one) for one in (graph.rows, graph.articles, graph.first))
-    for row, column, time in views:
-        rows.append(row), columns.append(column), times.append(time)
-    return Graph.of(catalogue, [f"u{at:05}" for at in range(max(rows) + 1)], rows, columns, times)
-
-
-def test_the_operator_applied_directly_and_worked_out_ahead_agree_with_the_closed_form():
-    graph = planted(readers=200, per_topic=20, timed=True)
-    scaled, eye = WeighedEdges(graph, graph.activity).scaled(), np.eye(80)
-    gram = (scaled.T @ scaled).toarray()
-    a = eye - 0.8 * 0.5 * gram
-    exact = np.linalg.inv(a - 0.8**2 * 0.5**2 * np.linalg.solve(a, gram)) - eye
-    assert spread.spread_directly(scaled, eye, mu=0.8, lam=0.5, tolerance=1e-5) == pytest.approx(exact, abs=1e-4)
-    options = {"mu": 0.8, "lam": 0.5, "k": 80, "favour": np.ones(80, np.float32)}
-    ahead = spread.spread_from_each(scaled, **options, depth=40, onward=80).toarray()
-    assert ahead == pytest.approx(exact * (1 - eye), abs=1e-4)
-    short = spread.spread_from_each(scaled, **options).toarray()
-    assert np.corrcoef(short.ravel(), ahead.ravel())[0, 1] > 0.95
-
-
-def test_a_pruned_product_keeps_the_largest_entries_exactly():
-    left, right = (sparse.random_array((100, 100), density=0.2, rng=seed, format="csr") for seed in (1, 2))
-    whole, kept = (left @ right).toarray(), pruned_product(left, right, 7).toarray()
-    assert ((kept > 0).sum(axis=1) == 7).all()
-    assert kept[kept > 0] == pytest.approx(whole[kept > 0], rel=1e-5)
-    assert (np.sort(kept)[:, -7] >= 0.96 * np.sort(whole)[:, -7]).all()
 
 
 @pytest.mark.parametrize("timed", [False, True])
 def test_interpreted_and_compiled_kernels_give_the_same_scores(monkeypatch, timed):
     graph, results = planted(readers=70, per_topic=17, timed=timed), []
-    for limit in (float("inf"), -1):
-        monkeypatch.setattr(jit, "_INTERPRETED_STEPS", limit)
-        results.append(fitted(graph).top(graph.histories(np.arange(70)), 10, graph.catalogue.listed))
+    for choose in (lambda kernel, _: kernel, lambda kernel, _: _compiled()[kernel]):
+        for module in ("features", "scorer", "signals"):
+            monkeypatch.setattr(f"cohits.scoring.blend.{module}.runner", choose)
+        results.append(fitted(graph).top(graph.histories(np.arange(70)), 68, graph.catalogue.listed))
     assert np.array_equal(results[0], results[1])
 
 
 @pytest.mark.parametrize("timed", [False, True])
-def test_the_subgraph_gives_nearly_the_whole_graphs_list(timed):
-    graph, read = planted(readers=1500, topics=8, timed=timed), [[at, at + 8] for at in range(30)]
-    pairs = zip(top(fitted(graph), read), top(fitted(graph, direct=True), read), strict=True)
-    assert np.mean([len(set(whole) & set(direct)) for whole, direct in pairs]) >= 8.5
+@pytest.mark.parametrize("seed", range(3))
+def test_a_list_depends_on_neither_its_batch_nor_the_threads_nor_its_length(monkeypatch, timed, seed):
+    graph = planted(readers=900, topics=6, per_topic=50, reads=25, timed=timed, seed=seed)
+    method, listed = calibration.prepared(Blend(), graph) if seed == 0 else Blend(), graph.catalogue.listed
+    histories, random = graph.histories(np.arange(900)), np.random.default_rng(seed)
+    columns, scores = fitted(graph, method).top(histories, 250, listed)
+    monkeypatch.setattr("cohits.batching.CORES", 1 + seed * 3)
+    scorer = method.fit(graph, MatrixHops(graph))
+    for size, k in ((1, 10), (2, 1), (7, 100), (300, 250)):
+        rows = random.choice(900, size)
+        some, their_scores = scorer.top(histories.take(rows), k, listed)
+        assert np.array_equal(some, columns[rows, :k]) and np.array_equal(their_scores, scores[rows, :k])
+    ranked = np.argsort(-scorer.rank(histories.slice(slice(0, 20)), listed), axis=1, kind="stable")
+    assert np.array_equal(ranked[:, :250], columns[:20])
+
+
+def test_the_largest_values_are_found_within_two_percent():
+    values = np.random.default_rng(0).random(500).astype(np.float32)
+    columns = np.arange(500, dtype=np.uint32)
+    assert kernels.largest(values, columns, 500, 40, np.zeros(1 << 13, np.int32)) == 40
+    assert values[columns[:40]].min() >= 0.96 * np.sort(values)[-40]
+
+
+def test_every_signal_is_a_feature_with_its_built_in_weight():
+    weights = dict(zip(features.NAMES, ranker.Ranker.built_in().linear.tolist(), strict=True))
+    assert len(weights) == len(features.NAMES)
+    assert [weights[signal.name] for signal in signals.SIGNALS] == pytest.approx(
+        [one.weight for one in signals.SIGNALS]
+    )
 
 
 def test_the_rankers_gradient_matches_finite_differences():
@@ -92,10 +82,9 @@ def test_the_rankers_gradient_matches_finite_differences():
             values[at] -= 1e-6
 
 
-@both_ways
 @pytest.mark.parametrize("options", [{"text": False}, {"reads": 0}, {"readers": 12, "reads": 3}, {"timed": True}])
-def test_built_in_weights_work_without_text_without_views_and_on_a_few_dozen(direct, options):
-    found = top(fitted(planted(**{"readers": 300} | options), direct), [[at, at + 4] for at in range(20)], k=5)
+def test_built_in_weights_work_without_text_without_views_and_on_a_few_dozen(options):
+    found = top(fitted(planted(**{"readers": 300} | options)), [[at, at + 4] for at in range(20)], k=5)
     assert (found % 4 == np.arange(20)[:, None] % 4).mean() > 0.85
 
 
@@ -123,61 +112,57 @@ def test_new_weights_are_kept_only_if_they_do_no_worse(monkeypatch):
 def test_calibration_is_due_when_the_log_has_aged():
     graph = planted(readers=500, timed=True)
     record = {"edges": len(graph.articles), "features": list(features.NAMES)}
-    assert not calibration.due(graph, record | {"newest": graph.activity.newest - 6 * DAY})
-    assert calibration.due(graph, record | {"newest": graph.activity.newest - 8 * DAY})
+    assert not calibration.due(graph, record | {"newest": graph.activity.clock - 6 * DAY})
+    assert calibration.due(graph, record | {"newest": graph.activity.clock - 8 * DAY})
 
 
 def test_a_reader_with_no_history_gets_what_is_trending():
     graph = planted(readers=600, timed=True)
-    burst = [(600 + at, 60, graph.activity.newest - at * MINUTE) for at in range(12)]
+    burst = [(600 + at, 60, graph.activity.clock - at * MINUTE) for at in range(12)]
     graph = extended(graph, articles=[Entry("b")], views=burst)
     assert graph.activity.article_degrees.argmin() == 60 == top(fitted(graph), [[]])[0, 0]
 
 
-@both_ways
-def test_a_robot_does_not_steer_the_lists(direct):
+def test_a_robot_does_not_steer_the_lists():
     graph = planted(readers=1000, topics=40, per_topic=30, timed=True)
-    newest, read = graph.activity.newest, [[], *([at, at + 40] for at in range(10))]
+    newest, read = graph.activity.clock, [[], *([at, at + 40] for at in range(10))]
     robot = [(1000, column, newest - column) for column in range(1100)] + [(1001, 1199, newest - 30 * DAY)] * 5000
-    before, after = top(fitted(graph, direct), read), top(fitted(extended(graph, views=robot), direct), read)
+    before, after = top(fitted(graph), read), top(fitted(extended(graph, views=robot)), read)
     assert (before == after).mean() > 0.95
 
 
-@both_ways
-def test_copies_of_a_story_take_one_place_and_the_list_stays_full(direct):
+def test_copies_of_a_story_take_one_place_and_the_list_stays_full():
     graph = planted()
     words = dict.fromkeys(graph.catalogue.titles[4].split() + [f"t0w{at}" for at in range(20)], 1)
     copies = [Entry(f"b{at:03}", terms=words | ({"updated": 1} if at % 2 else {})) for at in range(150)]
     graph = extended(graph, articles=copies, views=[(at, 60 + at, graph.first[0]) for at in range(100)])
-    found, after_a_copy = top(fitted(graph, direct), [[0, 4], [60]], k=30)
+    found, after_a_copy = top(fitted(graph), [[0, 4], [60]], k=30)
     assert (found >= 60).sum() == 1
     assert found.min() >= 0
     assert after_a_copy.max() < 60
 
 
-@both_ways
-def test_a_new_article_on_the_subject_is_shown_whatever_the_weights_make_of_it(direct):
+def test_a_new_article_on_the_subject_is_shown_whatever_the_weights_make_of_it():
     graph = planted(readers=600, timed=True)
     terms = dict.fromkeys([*graph.catalogue.titles[0].split()[:4], "fresh"], 1)
-    graph = extended(graph, articles=[Entry("b", terms=terms, published_at=graph.activity.newest + HOUR)])
+    graph = extended(graph, articles=[Entry("b", terms=terms, published_at=graph.activity.clock + HOUR)])
     weights = ranker.Ranker.built_in().saved(timed=True) | {
         "inner": [[0] * len(features.NAMES)],
         "bias": [0],
         "outer": [0],
     }
     weights["linear"][features.NAMES.index("unviewed")] = -20
-    on_subject, elsewhere = top(fitted(graph, direct, Blend(weights=weights)), [[0], [1]])
+    on_subject, elsewhere = top(fitted(graph, Blend(weights=weights)), [[0], [1]])
     assert (on_subject[9], 60 in elsewhere) == (60, False)
 
 
-@both_ways
-def test_every_reason_is_true_of_the_log(direct):
+def test_every_reason_is_true_of_the_log():
     graph = planted(readers=2500, timed=True, reads=12)
-    scorer, browsed, kinds = fitted(graph, direct), graph.browsed.toarray() > 0, set()
+    scorer, browsed, kinds = fitted(graph), graph.browsed.toarray() > 0, set()
     words = [set(title.split()) for title in graph.catalogue.titles]
     for read in ([0], [1, 5], [2, 3, 6]):
         found = top(scorer, [read])[0]
-        why = scorer.explain(Histories.of([read], graph.activity.newest), found, graph.catalogue.listed)
+        why = scorer.explain(Histories.of([read], graph.activity.clock), found, graph.catalogue.listed)
         for article, reasons in zip(found, why, strict=True):
             assert reasons
             for reason in reasons:

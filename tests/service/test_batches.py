@@ -11,7 +11,6 @@ import cohits
 from cohits.errors import StoreUnavailableError
 from cohits.service import batcher
 from cohits.service.histories import CurrentHistories
-from cohits.service.model import rest
 from cohits.tasks.question import Question
 from tests.service.helpers import view
 from tests.support.logs import with_sample
@@ -49,12 +48,6 @@ def test_a_store_that_hangs_is_given_up_on(monkeypatch):
     monkeypatch.setattr(batcher, "PATIENCE_SECONDS", 0.05)
     [outcome] = together(lambda _: [threading.Event().wait(0.5)], [1])
     assert isinstance(outcome, StoreUnavailableError)
-
-
-@pytest.mark.parametrize("seconds", [0.01, 1, 5, 12, 18])
-def test_refitting_is_bounded_and_keeps_within_a_minute(seconds):
-    assert rest(seconds, hurried=False) >= rest(seconds, hurried=True) >= seconds
-    assert seconds + rest(seconds, hurried=False) + seconds < 60  # for a write that has just missed a fit
 
 
 @pytest.mark.parametrize("max_views", [None, 300])

@@ -30,7 +30,7 @@ def test_reasons_basis_and_related_articles(embedded, serve):
     assert SPACE & {item["article_id"] for item in answer["items"]}
     assert any(reason["article_id"] == "a1" for reason in answer["items"][0]["reasons"])
     assert ok(client.get("/recommendations"))["basis"] == "trending"
-    assert listed(client, "/similar", article="a2") == listed(client, read="a2") != listed(client, read="a1")
+    assert listed(client, "/similar", article="a2") == [one.article_id for one in embedded.similar("a2")]
     assert listed(client, read="a1", max_age="1h") == []
 
 

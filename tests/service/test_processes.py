@@ -137,5 +137,6 @@ def test_it_fails_while_its_store_is_gone_and_follows_the_next_one(address, requ
         site.ingest([{"id": first}, {"id": "new"}])
         site.hide(first)
         ok(client.post("/views", json=[view("late", first)]))
-        assert (listed(client), ok(client.get("/readers")), site.graph().readers) == (["new"], ["late"], ["late"])
+        assert (listed(client), site.graph().readers) == (["new"], ["late"])
+        wait_until(lambda: ok(client.get("/readers")) == ["late"])  # a search sees a new reader after the next fit
     ok(client.get("/health"))

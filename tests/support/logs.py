@@ -68,6 +68,16 @@ def planted(readers=120, topics=4, per_topic=15, reads=6, *, timed=False, text=T
     return Graph.of(catalogue_of(words), [f"u{at:05}" for at in range(readers)], rows, columns, times)
 
 
+def extended(graph, *, articles=(), views=()):
+    """With more articles, whose ids sort last, and more views: (reader, column, time)."""
+    catalogue = Catalogue.joined([graph.catalogue, Catalogue.of(articles)])
+    rows, columns, times = (list(one) for one in (graph.rows, graph.articles, graph.first))
+    for row, column, moment in views:
+        rows.append(row), columns.append(column), times.append(moment)
+    readers = graph.readers + [f"~{at:06}" for at in range(len(graph.readers), max(rows) + 1)]
+    return Graph.of(catalogue, readers, rows, columns, times)
+
+
 def records(graph):
     """A graph as the articles and views that ingest takes."""
     catalogue = graph.catalogue

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import cohits
-from cohits.graph.writing.articles import outdated_terms, put_terms
+from cohits.graph.writing.articles import analysed_again, put_terms
 from cohits.graph.writing.edit import edit
 from cohits.tasks import migrate
 from tests.conftest import unavailable
@@ -159,7 +159,7 @@ def test_new_terms_undo_no_edit_that_came_between(address, old):
     said(old(address, f"site.ingest({TEXTS!a})"))
     with cohits.open(address) as site:
         edit(site.store, put_terms, ["en"], {"Rockets will fly": "{}"})
-        [(outdated, analysed)] = outdated_terms(site.store.read, list(TERMS))
+        [(outdated, analysed)] = analysed_again(site.store.read, ["en"])
         site.ingest([{"id": "en", "title": "Moons"}])
         edit(site.store, put_terms, outdated, analysed)
         assert [(one.title, one.terms) for one in site.store.read.articles(outdated)] == [("Moons", '{"moon":1}')]

@@ -38,3 +38,8 @@ def test_a_reason_shows_whole_telling_words(text, terms, shown):
 @pytest.mark.parametrize("term", ["rocket", "新闻", "서울", "บอ"])
 def test_a_term_that_the_text_has_lost_is_shown_as_it_is(term):
     assert in_words(Reason("terms", 0, terms=(term,)), catalogue_of({"a": "Title"}), "").terms == (term,)
+
+
+def test_lone_chinese_characters_are_no_reason():
+    why = in_words(Reason("terms", 0, terms=("台", "布")), catalogue_of({"a": "Title"}), "平台发布新规")
+    assert (why.terms, why.text) == ((), "shares some wording with “Title”")

@@ -175,6 +175,7 @@ def _as_it_was(log: Timeline, moment: int, read_since: Ints) -> Graph:
     kept = np.repeat(appeared, sizes)
     past.catalogue = dataclasses.replace(
         catalogue,
+        frequencies=None,
         titles=[title if shown else "" for title, shown in zip(catalogue.titles, appeared.tolist(), strict=True)],
         terms=csr(
             catalogue.terms.data[kept],

@@ -1,32 +1,30 @@
-// The seed expansion in small, one row a hop
-// Hop 1 is a reader's last articles, hop 2 the readers who share most of them, and hop 3 what else those read.
-MATCH (u:CohitsUser {id: $user})
-WITH u, COLLECT {
-  MATCH (u)-[b:BROWSED]->(a:CohitsArticle)
-  RETURN a ORDER BY coalesce(b.last_at, 0) DESC LIMIT 5
-} AS seeds
-WITH u, seeds, COLLECT {
-  UNWIND seeds AS seed
-  CALL (u, seed) {
-    MATCH (seed)<-[b:BROWSED]-(other:CohitsUser)
-    WHERE other <> u
-    RETURN other ORDER BY coalesce(b.last_at, 0) DESC LIMIT 1000
+// The subgraphs that the blend expands from a reader's last five articles, one row each
+// Hop 1 samples the article's readers, and hop 2 takes their views around that one. Only eight readers' views are drawn.
+MATCH (:CohitsUser {id: $user})-[own:BROWSED]->(seed:CohitsArticle)
+WITH own, seed, EXISTS { (c:CohitsArticle) WHERE c.catalogued } AS catalogue
+WHERE NOT catalogue OR seed.catalogued OR seed.url_key IS NULL  // a URL outside the catalogue links nobody
+WITH seed, catalogue, own.last_at IS NOT NULL AS timed ORDER BY coalesce(own.last_at, 0) DESC, seed.id DESC LIMIT 5
+WITH seed, catalogue, CASE WHEN timed THEN 10 ELSE 100 END AS window, COLLECT {
+  MATCH (seed)<-[b:BROWSED]-(u:CohitsUser)
+  WITH u ORDER BY coalesce(b.last_at, 0) - 3600000000 * log((u.draw * seed.draw % 2147483647 + 0.5) / 2147483647) DESC
+  WHERE EXISTS {
+    (u)-[:BROWSED]->(a:CohitsArticle) WHERE a <> seed AND (NOT catalogue OR a.catalogued OR a.url_key IS NULL)
   }
-  WITH other, count(*) AS shared
-  RETURN other ORDER BY shared / sqrt(COUNT { (other)-[:BROWSED]->() }) DESC, other.id LIMIT 8
-} AS readers
-WITH u, seeds, readers, COLLECT {
-  UNWIND readers AS other
-  MATCH (other)-[:BROWSED]->(a:CohitsArticle)
-  WHERE NOT EXISTS { (u)-[:BROWSED]->(a) }
-  WITH a, count(*) AS links
-  RETURN a ORDER BY links DESC, a.id LIMIT 10
-} AS articles
-UNWIND [[1, seeds, [u], seeds], [2, readers, readers, seeds], [3, articles, readers, articles]] AS step
-WITH step[0] AS hop, step[1] AS added, step[2] AS people, step[3] AS stories
-RETURN hop, [node IN added | node.id] AS added, COLLECT {
-  UNWIND people AS person
-  MATCH view = (person)-[:BROWSED]->(a:CohitsArticle)
-  WHERE a IN stories
-  RETURN view
-} AS views;
+  RETURN u LIMIT 200
+} AS sample
+WITH seed, COLLECT {
+  UNWIND sample AS u
+  WITH u, COLLECT {
+    MATCH view = (u)-[b:BROWSED]->(a:CohitsArticle)
+    WHERE NOT catalogue OR a.catalogued OR a.url_key IS NULL
+    RETURN view ORDER BY coalesce(b.times[0], u.draw * a.draw % 2147483647 - 4611686018427387904), a.id
+  } AS views
+  WHERE size(views) <= 1000  // a reader of more is taken for a robot
+  WITH u, views, [at IN range(0, size(views) - 1) WHERE nodes(views[at])[1] = seed][0] - window / 2 AS start
+  WITH u, views, CASE WHEN start > size(views) - window THEN size(views) - window ELSE start END AS start
+  WITH u, views, CASE WHEN start < 0 THEN 0 ELSE start END AS start
+  RETURN {reader: u.id, views: views[start..start + window]}
+} AS members
+RETURN seed AS article, [member IN members | member.reader] AS readers,
+  COLLECT { UNWIND members AS member UNWIND member.views AS view RETURN DISTINCT nodes(view)[1].id } AS reached,
+  COLLECT { UNWIND members[..8] AS member UNWIND member.views AS view RETURN view } AS views;

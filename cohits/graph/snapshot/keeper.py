@@ -11,8 +11,9 @@ import orjson
 from cohits.batching import batches, without_collections
 from cohits.graph.arrays import find
 from cohits.graph.catalogue import Catalogue, Entry
-from cohits.graph.model import Graph
+from cohits.graph.frequencies import RECORD, Frequencies
 from cohits.graph.snapshot import cache
+from cohits.graph.snapshot.advancing import advanced, revised, with_frequencies
 from cohits.graph.snapshot.merging import merged
 from cohits.graph.snapshot.state import Snapshot
 from cohits.graph.stores.interface import Edges, Marker, Store
@@ -52,13 +53,15 @@ class Snapshots:
         """Read the whole store. What is written meanwhile has a later revision, and is applied next time."""
         marker = self.store.read.marker()
         catalogue = Catalogue.joined(self._entries(self.store.read.article_ids()))
+        catalogue.frequencies = self._frequencies()
         edges = track(self.store.read.all_edges(), "Reading the graph", size=lambda some: len(some.articles))
-        graph, trimmed = merged(Graph.of(catalogue, [], [], []), catalogue, without_collections(edges), self.max_views)
+        graph, trimmed = merged(catalogue, without_collections(edges), self.max_views)
         return Snapshot(graph, marker.store_id, marker.revision, marker.stamp, self.max_views, trimmed)
 
-    def save(self) -> None:
+    def save(self, *, again: bool = False) -> None:
+        """`again` saves it even if the file is level with it, since more has been derived."""
         with self._lock:
-            if self._snapshot is None or self._saved == self._snapshot.stamp:
+            if self._snapshot is None or (self._saved == self._snapshot.stamp and not again):
                 return
             # The file must never outlive a forget, even one that happens while it is being written.
             if self.store.read.marker().epoch != self._epoch:
@@ -89,16 +92,20 @@ class Snapshots:
             return snapshot if self.store.read.marker().stamp == snapshot.stamp else None
         bodies = [orjson.loads(change.body) for change in changes]
         before = catalogue = snapshot.graph.catalogue
+        if any(body.get(RECORD) for body in bodies):
+            catalogue = with_frequencies(catalogue, self._frequencies())
         if touched := {one for body in bodies for one in body["articles"]}:
-            parts = self._entries(touched)
-            catalogue = Catalogue.joined([before, *parts], touched.difference(*(part.ids for part in parts)))
+            catalogue = revised(catalogue, self._entries(touched), touched)
             now_at = find(catalogue.ids, (before.ids[at] for at in before.stray.nonzero()[0]))
             if not catalogue.stray[now_at[now_at >= 0]].all():
                 return None  # its edges were left out, and now count
         edges = _joined(edges for body in bodies for edges in body["edges"])
-        graph, trimmed = merged(snapshot.graph, catalogue, edges, self.max_views)
+        graph, trimmed = advanced(snapshot.graph, catalogue, edges, self.max_views)
         last, trimmed = changes[-1], snapshot.trimmed or trimmed
         return replace(snapshot, graph=graph, revision=last.revision, stamp=last.stamp, trimmed=trimmed)
+
+    def _frequencies(self) -> Frequencies | None:
+        return self.store.read.records(RECORD, [RECORD]).get(RECORD)
 
     def _entries(self, ids: Iterable[str]) -> list[Catalogue]:
         parts = [Catalogue.of([])]
@@ -121,7 +128,7 @@ class Snapshots:
         return parts
 
 
-def _joined(parts: Iterable[list[list]]) -> list[Edges]:
+def _joined(parts: Iterable[list[list]]) -> Edges:
     """Thousands of single posts make one block."""
     columns = [[value for part in column for value in part] for column in zip(*parts, strict=True)]
-    return [Edges(*columns)] if columns else []
+    return Edges(*columns or [[]] * len(Edges._fields))

@@ -6,13 +6,16 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from cohits.errors import StoreError
 from cohits.graph.matching import waiting_key
 from cohits.ingest.records import Pair, Views
 from cohits.ingest.urls import is_url
 from cohits.times import NO_TIME
+
+if TYPE_CHECKING:
+    from cohits.graph.sampling import Sampling  # it needs numpy, which --help must not wait for
 
 T = TypeVar("T")
 FORMAT = 2
@@ -139,7 +142,10 @@ class Reads(Protocol):
     def pairs(self, limit: int, *, users: Sequence[str] = (), articles: Sequence[str] = ()) -> list[Pair]:
         """Any `limit` of the edges that these readers, or else these articles, have."""
 
-    def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]: ...
+    def readers_of(self, articles: list[str]) -> list[str]: ...
+    def sample(self, articles: list[str], sampling: "Sampling", *, strays: bool) -> list[list[str]]:
+        """Each article's sample of readers. Without `strays`, a URL outside the catalogue is not something else."""
+
     def readers_between(self, start: int, end: int) -> list[str]:
         """Those with a view at or after `start` and before `end`."""
 

@@ -8,7 +8,7 @@ import orjson
 
 from cohits.batching import ahead, batches
 from cohits.errors import StoreError
-from cohits.graph.hops import draw
+from cohits.graph.sampling import Sampling, draw, multipliers
 from cohits.graph.stores.interface import (
     OPENING,
     Change,
@@ -83,10 +83,13 @@ class Neo4jQueries:
     def pairs(self, limit: int, *, users: Sequence[str] = (), articles: Sequence[str] = ()) -> list[Pair]:
         return list(map(tuple, self.value("pairs", limit=limit, users=list(users), articles=list(articles))))
 
-    def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
-        if newest is None:
-            return self.value("readers_of", articles=articles)
-        return self.value("newest_readers_of", articles=articles, newest=newest, no_time=NO_TIME)
+    def readers_of(self, articles: list[str]) -> list[str]:
+        return self.value("readers_of", articles=articles)
+
+    def sample(self, articles: list[str], sampling: Sampling, *, strays: bool) -> list[list[str]]:
+        seeds = list(zip(articles, multipliers(articles).tolist(), strict=True))
+        found = dict(self.value("sample", seeds=seeds, strays=strays, **sampling._asdict()))
+        return [found.get(article, []) for article in articles]
 
     def readers_between(self, start: int, end: int) -> list[str]:
         return self.value("readers_between", start=start, end=end)
@@ -170,6 +173,8 @@ class Neo4jQueries:
         rows = [
             {name: None if value in ("", NO_TIME) else value for name, value in vars(one).items()} for one in articles
         ]
+        for row, multiplier in zip(rows, multipliers([one.id for one in articles]).tolist(), strict=True):
+            row["draw"] = multiplier  # Cypher has no hash, and the Browser's expansion needs it
         self.value("put_articles", articles=rows)
 
     def put_hidden(self, ids: list[str], hidden: bool) -> None:

@@ -166,14 +166,22 @@ MATCH (a:CohitsArticle)<-[:BROWSED]-(u:CohitsUser)
 WHERE a.id IN $articles
 RETURN collect(u.id)
 
-// name: newest_readers_of
-MATCH (a:CohitsArticle)
-WHERE a.id IN $articles
-CALL (a) {
+// name: sample
+// Each row of $seeds is an article's id and its multiplier. graph/sampling.py explains the order.
+UNWIND $seeds AS seed
+MATCH (a:CohitsArticle {id: seed[0]})
+CALL (a, seed) {
   MATCH (a)<-[b:BROWSED]-(u:CohitsUser)
-  RETURN u ORDER BY coalesce(b.last_at, $no_time) DESC, u.draw DESC LIMIT $newest
+  WITH u, CASE WHEN b.last_at > 0 THEN b.last_at ELSE 0 END AS time
+  ORDER BY time - $spread * log((u.draw * seed[1] % 2147483647 + 0.5) / 2147483647) DESC
+  WHERE EXISTS {
+    (u)-[:BROWSED]->(other:CohitsArticle)
+    WHERE other <> a AND ($strays OR other.catalogued OR coalesce(other.url_key, '') = '')
+  }
+  WITH u LIMIT $size
+  RETURN collect(u.id) AS readers
 }
-RETURN collect(u.id)
+RETURN collect([a.id, readers])
 
 // name: readers_between
 MATCH (u:CohitsUser)-[b:BROWSED]->(:CohitsArticle)

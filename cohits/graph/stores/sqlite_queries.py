@@ -1,5 +1,6 @@
 """The store's interface in SQL. A list of ids travels as one JSON parameter."""
 
+import math
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from typing import Any
 import orjson
 
 from cohits.errors import StoreError, StoreUnavailableError
-from cohits.graph.hops import draw
+from cohits.graph.sampling import PRIME, Sampling, draw, multipliers
 from cohits.graph.stores.interface import (
     OPENING,
     Change,
@@ -31,6 +32,14 @@ _VIEWS = "SELECT user, article, first_at, last_at, times, untimed, repeats FROM"
 _COLUMNS = list(StoredArticle.__dataclass_fields__)
 _PUT_VIEWS = """REPLACE INTO browsed (user, article, first_at, last_at, count, untimed, draw, times, repeats)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+# The inner LIMIT keeps it apart, so that only the first readers in its order are checked.
+_SAMPLE = f"""SELECT user FROM (
+        SELECT user FROM browsed WHERE article = ?1
+        ORDER BY max(last_at, 0) - ?3 * ln((draw * ?2 % {PRIME} + 0.5) / {PRIME}) DESC LIMIT -1
+    ) AS ranked WHERE EXISTS (
+        SELECT 1 FROM browsed CROSS JOIN articles ON id = article
+        WHERE user = ranked.user AND article <> ?1 AND (?4 OR catalogued OR url_key = '')
+    ) LIMIT ?5"""
 _BLOCK = 100_000
 
 
@@ -47,6 +56,7 @@ class SqliteQueries:
     def __init__(self, db: sqlite3.Connection, name: str) -> None:
         self.db = db
         self.name = name
+        db.create_function("ln", 1, math.log, deterministic=True)  # not every build of SQLite has it
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -114,11 +124,12 @@ class SqliteQueries:
         sql = f"SELECT user, article FROM browsed WHERE {'user' if users else 'article'} IN {_LIST} LIMIT ?"
         return self.rows(sql, list(users or articles), limit)
 
-    def readers_of(self, articles: list[str], newest: int | None = None) -> list[str]:
-        if newest is None:
-            return self.column(f"SELECT user FROM browsed WHERE article IN {_LIST}", articles)
-        sql = "SELECT user FROM browsed WHERE article = ? ORDER BY last_at DESC, draw DESC LIMIT ?"
-        return [user for article in articles for user in self.column(sql, article, newest)]
+    def readers_of(self, articles: list[str]) -> list[str]:
+        return self.column(f"SELECT user FROM browsed WHERE article IN {_LIST}", articles)
+
+    def sample(self, articles: list[str], sampling: Sampling, *, strays: bool) -> list[list[str]]:
+        seeds = zip(articles, multipliers(articles).tolist(), strict=True)
+        return [self.column(_SAMPLE, *seed, sampling.spread, strays, sampling.size) for seed in seeds]
 
     def readers_between(self, start: int, end: int) -> list[str]:
         return self.column(

@@ -105,20 +105,15 @@ def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) 
     return report
 
 
-def outdated_terms(reads: Reads, ids: list[str]) -> Iterator[tuple[list[str], dict[str, str]]]:
-    """As `prepared`, for those of these stored articles whose texts give other terms today."""
+def analysed_again(reads: Reads, ids: list[str]) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """As `prepared`, for stored articles."""
     for some in weighed_batches(reads.articles(ids), lambda one: len(_prose(one)), _CHARACTERS_AT_ONCE):
-        analysed = _analysed([(None, one) for one in some], {})
-        if outdated := [one.id for one in some if one.terms != analysed[_prose(one)]]:
-            yield outdated, analysed
+        yield [one.id for one in some], _analysed([(None, one) for one in some], {})
 
 
 def put_terms(edit: Edit, ids: list[str], analysed: dict[str, str]) -> None:
-    """A text that has changed since it was analysed has today's terms already."""
-    stored = edit.tx.articles(ids)
-    edit.put_articles(
-        [replace(one, terms=terms) for one in stored if (terms := analysed.get(_prose(one), one.terms)) != one.terms]
-    )
+    """Write these articles again, as today's format has them. A text edited since has today's terms already."""
+    edit.put_articles([replace(one, terms=analysed.get(_prose(one), one.terms)) for one in edit.tx.articles(ids)])
 
 
 class _Merge:

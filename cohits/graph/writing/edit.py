@@ -7,6 +7,7 @@ from typing import Literal
 import orjson
 
 from cohits.errors import StoreError
+from cohits.graph.frequencies import RECORD, Frequencies
 from cohits.graph.stores.interface import FORMAT, Change, Marker, Store, StoredArticle, T, Transaction, derived, token
 from cohits.ingest.records import Views
 from cohits.times import now
@@ -27,6 +28,7 @@ class Edit:
         self._recorded = recorded
         self._articles: list[str] = []
         self._views: list[Views] = []
+        self._frequencies = False
 
     def put_articles(self, articles: list[StoredArticle]) -> None:
         if articles:
@@ -51,6 +53,10 @@ class Edit:
             self.tx.unlist_read(new)
         return self.tx.put_views(new, changed)
 
+    def put_frequencies(self, frequencies: Frequencies) -> None:
+        self.tx.put_records(RECORD, {RECORD: frequencies})
+        self._frequencies = True
+
     def unlist(self, ids: list[str]) -> None:
         if ids and not self.tx.unlist(ids):
             self.later("unlist", ids)
@@ -66,7 +72,7 @@ class Edit:
     def finish(self) -> None:
         marker, before = self.marker, self._before
         erased = marker.erasures != before.erasures
-        if rows := len(self._articles) + sum(map(len, self._views)) + erased:
+        if rows := len(self._articles) + sum(map(len, self._views)) + self._frequencies + erased:
             marker.revision, marker.stamp = before.revision + rows, token()
             marker.unlisted_since = before.unlisted_since or now()
             if erased or not self._recorded:
@@ -74,7 +80,7 @@ class Edit:
                     self.later("drop changes", [str(marker.revision)])
             else:
                 edges = [(one.users, [1] * len(one), one.articles, *derived(one)) for one in self._views if one]
-                body = orjson.dumps({"articles": self._articles, "edges": edges}).decode()
+                body = orjson.dumps({"articles": self._articles, "edges": edges, RECORD: self._frequencies}).decode()
                 self.tx.put_change(Change(marker.revision, before.stamp, marker.stamp, body))
                 if marker.revision // 10_000 != before.revision // 10_000:
                     self.tx.delete_changes(marker.revision - CHANGES_KEPT)

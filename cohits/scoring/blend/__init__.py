@@ -1,4 +1,4 @@
-"""The default method: Co-HITS from the reader's own history, weighed with text and trends by a small ranker."""
+"""The default method: Co-HITS on the subgraph of each article read, weighed with text and trends by a small ranker."""
 
 from cohits.scoring.blend.scorer import Blend
 

@@ -1,4 +1,4 @@
-"""Runs a loop as plain Python while that is cheaper than loading numba, and compiled from then on."""
+"""Runs a loop as plain Python where that is cheaper than loading numba, and compiled once numba is loaded."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,20 +6,17 @@ from typing import Any
 
 from cohits.scoring.blend import kernels
 
-_INTERPRETED_STEPS = 400_000  # about as long as it takes to import numba and load its cache
-_steps = 0
+INTERPRETED_STEPS = 1_500_000  # about as long as it takes to import numba and load its cache
 
 
 def runner(kernel: Callable[..., Any], steps: int) -> Callable[..., Any]:
     """The kernel, in the form that suits a job of this many steps. Both forms give the same result."""
-    global _steps
-    _steps += steps
-    return kernel if _steps <= _INTERPRETED_STEPS else _compiled()[kernel]
+    return _compiled()[kernel] if steps > INTERPRETED_STEPS or _compiled.cache_info().currsize else kernel
 
 
 def compile_all() -> None:
-    """From now on run compiled, as a long-lived process should."""
-    runner(kernels.product, _INTERPRETED_STEPS + 1)
+    """From now on run compiled, as a process with many lists to make should."""
+    _compiled()
 
 
 @cache
@@ -29,5 +26,4 @@ def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
     from cohits.scoring.compiling import compiled
 
     register_jitable(kernels.largest)
-    loops = (kernels.product, kernels.link, kernels.shortlist, kernels.choose)
-    return {loop: compiled(loop, error_model="numpy") for loop in loops}
+    return {loop: compiled(loop, error_model="numpy") for loop in (kernels.closest, kernels.shortlist, kernels.choose)}

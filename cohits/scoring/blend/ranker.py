@@ -10,26 +10,11 @@ import numpy as np
 from cohits.batching import CORES
 from cohits.graph.arrays import Floats, Mask
 from cohits.scoring.blend.features import NAMES
+from cohits.scoring.blend.signals import SIGNALS
 
 _MEMBERS = 3
 HIDDEN = 12  # units of each member
 _STEPS, _BATCH, _RATE = 900, 96, 0.02
-
-# Round numbers, chosen by judgement: links and text lead, and what is being read now breaks their ties.
-_BUILT_IN = {
-    "solve": 0.1,
-    "solve from text": 0.1,
-    "co-reading": 0.7,
-    "read next": 0.3,
-    "text": 0.8,
-    "closest readers": 0.2,
-    "readers": 0.2,
-    "unviewed": 1.5,
-    "trend 5m": 0.2,
-    "trend 30m": 0.4,
-    "trend 3h": 0.2,
-    "age": -0.1,
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +28,7 @@ class Ranker:
 
     @classmethod
     def built_in(cls) -> "Ranker":
-        linear = np.array([_BUILT_IN.get(name, 0) for name in NAMES], np.float32)
+        linear = np.array([signal.weight for signal in SIGNALS] + [0] * (len(NAMES) - len(SIGNALS)), np.float32)
         return cls(linear, np.zeros((0, len(NAMES)), np.float32), linear[:0], linear[:0])
 
     @classmethod

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from cohits.batching import CORES, in_parts
 from cohits.graph.arrays import Floats
 from cohits.scoring.factorization.objective import Factors, Objective
-from cohits.scoring.threads import in_parts
 
 _STEPS = 3  # of conjugate gradients in each pass; the next pass goes on from there
 
@@ -30,9 +30,9 @@ def solve_rows(objective: Objective, fixed: Floats, start: Floats, steps: int) -
     fixed, solved = fixed @ basis, start @ basis
     settings = diagonal, scale, number(1 - objective.missing_weight), steps, 1e4 * float(np.finfo(number).eps)
 
-    def solve(first: int, end: int) -> None:
-        indptr = cells.indptr[first : end + 1]
-        kernels.solve_rows(indptr, cells.indices, cells.data, fixed, solved[first:end], *settings)
+    def solve(rows: slice) -> None:
+        indptr = cells.indptr[rows.start : rows.stop + 1]
+        kernels.solve_rows(indptr, cells.indices, cells.data, fixed, solved[rows], *settings)
 
-    in_parts(solve, len(solved), cells.nnz * steps * fixed.shape[1] // 4)
+    in_parts(solve, len(solved), min(8 * CORES, cells.nnz * steps * fixed.shape[1] // 8_000_000))
     return solved @ basis.T

@@ -6,7 +6,11 @@ import { draw } from "./drawing.js";
 const K = 6;
 const PAPER = "cohits";
 const WITH_SUBGRAPH = ["blend", "cohits", "cohits-iterative", "hits"];
-const NO_HISTORY = { trending: "No history yet: this is what is trending.", popular: "No history yet: the most read." };
+const NO_HISTORY = {
+  trending: "No history yet: this is what is trending.",
+  popular: "No history yet: the most read.",
+  newest: "No views yet: the newest articles.",
+};
 
 const visit = { user: null, clicked: [] };
 const latest = new Map(); // the newest request for each part of the page

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from cohits import __version__
-from cohits.batching import batches, without_collections
+from cohits.batching import ahead, batches, without_collections
 from cohits.errors import CohitsError, InputError
 from cohits.graph.arrays import Floats, Ints, find
 from cohits.graph.changed_readers import ChangedReaders
@@ -23,6 +23,7 @@ from cohits.graph.writing.edit import Edit
 from cohits.progress import track
 from cohits.scoring import registry
 from cohits.tasks import erase, outputs
+from cohits.tasks.calibrate import calibrate_blend, fix_frequencies
 from cohits.tasks.lists import Lists, allowed, configured
 from cohits.tasks.question import Filters
 from cohits.tasks.refresh.plan import Plan, RefreshReport
@@ -79,11 +80,14 @@ def _apply_retention(store: Store, plan: Plan) -> tuple[int, int]:
 class _Refresh:
     def __init__(self, run: Run, snapshots: Snapshots, plan: Plan) -> None:
         self.run, self.store, self.snapshots, self.plan = run, run.store, snapshots, plan
+        self.report = RefreshReport(plan.method or registry.DEFAULT, output=plan.output)
+        self._read_store()
+
+    def _read_store(self) -> None:
         self.marker = self.store.read.marker()
-        self.snapshot: Snapshot = snapshots.current(self.marker)
+        self.snapshot: Snapshot = self.snapshots.current(self.marker)
         self.graph = self.snapshot.graph
         self.mask = allowed(self.graph, Filters())
-        self.report = RefreshReport(plan.method or registry.DEFAULT, output=plan.output)
         self.changed = ChangedReaders(self.snapshot)
 
     def preview(self) -> RefreshReport:
@@ -99,17 +103,21 @@ class _Refresh:
             report.skipped = True
             return report
         self.run.begin()
-        if report.method == "blend":
-            self._calibrate()
+        if fix_frequencies(self.graph.catalogue, self.run.write):
+            self._read_store()
+        unsearched = bool((self.graph.catalogue.text.lengths < 0).any())
+        if report.method == "blend" and calibrate_blend(self.graph, self.marker, self.run.write):
+            self.marker.settings, report.calibrated = self.store.read.marker().settings, True
         users = self._covered()
         lists = Lists(configured(report.method, self.marker), self.graph)
+        lists.scorer.prepare()
         self._write_lists(users, lists)
         if plan.output and self.store.read.marker().erasures != self.marker.erasures:  # forgotten while it was written
             outputs.clear_of_forgotten(self.store, Path(plan.output))
         if not plan.file_only:
             self._remove_other_lists(users)
             self._write_similar()
-        self.snapshots.save()
+        self.snapshots.save(again=unsearched)
         report.readers, report.seconds = len(users), (now() - self.run.started) / SECOND
         summary = {"method": report.method, "k": plan.k, "readers": len(users), "inputs": self._inputs()}
         self.run.succeed(summary, self.snapshot.stamp)
@@ -123,24 +131,14 @@ class _Refresh:
         state = (__version__, self.snapshot.stamp, self.snapshot.max_views, self.marker.settings, int(self.mask.sum()))
         return hashlib.sha256(repr((asked, state)).encode()).hexdigest()
 
-    def _calibrate(self) -> None:
-        from cohits.evaluation import calibration
-
-        if calibration.due(self.graph, settings.saved(self.marker)["calibration"]):
-            log.info("Calibrating the blend on this log")
-            weights, record = calibration.calibrate(configured("blend", self.marker), self.graph)
-            self.run.write(settings.save, {"methods": {"blend": {"weights": weights}}, "calibration": record})
-            self.marker.settings = self.store.read.marker().settings
-            self.report.calibrated = True
-
     def _covered(self) -> list[str]:
         graph = self.graph
         if self.plan.all_readers or not graph.timed:
             return sorted(user for user, _ in self.store.read.readers())
         window = duration(self.plan.active)
         self.report.scope = f"readers seen in the log's last {in_words(window)} (--all covers everyone)"
-        seen = np.maximum.reduceat(graph.last, graph.indptr[:-1])
-        recent = (seen >= graph.activity.newest - window) | (seen == NO_TIME)
+        seen = graph.activity.last_seen
+        recent = (seen >= graph.activity.clock - window) | (seen == NO_TIME)
         return [graph.readers[row] for row in np.flatnonzero(recent).tolist()]
 
     def _histories(self, users: list[str]) -> Histories:
@@ -153,7 +151,8 @@ class _Refresh:
         plan = self.plan
         groups = list(batches(users, PLACES_AT_ONCE // max(plan.k, 10)))
         histories = map(self._histories, groups)
-        scored: Iterator[tuple[Ints, Floats]] = (lists.top(some, plan.k, self.mask) for some in histories)
+        # The next batch is scored while the last is written.
+        scored = ahead(lambda some: lists.top(some, plan.k, self.mask), histories, depth=1)
         with ExitStack() as stack:
             if plan.cluster:
                 from cohits.tasks.refresh.cluster import spread
@@ -180,9 +179,7 @@ class _Refresh:
         self.report.lists_removed = len(others)
 
     def _write_similar(self) -> None:
-        from cohits.scoring.blend.links import text_neighbours
-
-        columns, scores = text_neighbours(self.graph.catalogue, self.mask, _SIMILAR)
+        columns, scores = self.graph.catalogue.text.nearest(self.mask, _SIMILAR)
         ranked = self._ranked(self.graph.catalogue.ids, columns, scores.astype(float).round(2))
         self._store(self._put_similar, ranked, _SIMILAR)
 

@@ -1,0 +1,42 @@
+"""Which articles are near-identical copies of one story."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from cohits.graph.arrays import Ints, Sparse
+
+_SAME_STORY = 0.9  # the cosine from which two texts are copies
+_FEWEST_TERMS = 3  # shorter texts, such as "Weather", are alike by chance
+_MIXERS = np.random.default_rng(0).integers(2**62, size=(10, 3)).astype(np.uint64) * np.uint64(4) + np.uint64(1)
+
+
+def signatures(terms: Sparse, term_draws: Ints) -> Ints:
+    """Articles x 10 MinHash signatures, of which copies very likely share one. They are 0 for a very short text."""
+    found = np.zeros((terms.shape[0], len(_MIXERS)), np.uint64)
+    lengths = np.diff(terms.indptr)
+    some = np.flatnonzero(lengths)
+    for band, mixers in enumerate(_MIXERS if len(some) else ()):
+        for mixer in mixers:
+            hashes = (term_draws.astype(np.uint64) * mixer >> np.uint64(43)).astype(np.uint32)[terms.indices]
+            found[some, band] = (found[some, band] << np.uint64(21)) | np.minimum.reduceat(hashes, terms.indptr[some])
+    found[lengths < _FEWEST_TERMS] = 0
+    return found
+
+
+def stories(signed: Ints, vectors_of: Callable[[Ints], Sparse]) -> Ints:
+    """For each article the first of its copies, most often itself. Only neighbours by signature are compared."""
+    size, some = len(signed), np.flatnonzero(signed.any(axis=1))
+    pairs = []
+    for band in signed[some].T:
+        order = np.argsort(band, kind="stable")
+        same = np.flatnonzero(np.diff(band[order]) == 0)
+        pairs.append(some[order[same]] * size + some[order[same + 1]])
+    left, right = np.divmod(np.unique(np.concatenate(pairs)), max(size, 1))
+    if not len(left) or not (alike := vectors_of(left).multiply(vectors_of(right)).sum(axis=1) >= _SAME_STORY).any():
+        return np.arange(size, dtype=np.int32)
+    from scipy.sparse.csgraph import connected_components
+
+    links = Sparse((np.ones(alike.sum()), (left[alike], right[alike])), shape=(size, size))
+    groups = connected_components(links, directed=False)[1]
+    return np.unique(groups, return_index=True)[1].astype(np.int32)[groups]

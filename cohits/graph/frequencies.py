@@ -1,0 +1,45 @@
+"""Document frequencies. A store keeps them fixed for a while, so that a new article changes no other's vector."""
+
+from collections.abc import Sequence
+from itertools import repeat
+from typing import TypedDict
+
+import numpy as np
+
+from cohits.graph.arrays import Floats, Sparse
+
+RECORD = "frequencies"  # the kind of record, and its one key
+_MOST_TERMS = 100_000
+_GROWTH = 1.25
+
+
+class Frequencies(TypedDict):
+    articles: int  # with any text
+    entries: int  # pairs of article and term
+    rarest: int  # the frequency that every other term is given
+    terms: dict[str, int]
+
+
+def counted(terms: Sparse, vocabulary: Sequence[str]) -> Frequencies:
+    """From articles x vocabulary."""
+    counts = np.bincount(terms.indices, minlength=len(vocabulary))
+    rarest = max(1, int(np.sort(counts)[-_MOST_TERMS - 1])) if len(counts) > _MOST_TERMS else 1
+    common = np.flatnonzero(counts > rarest)
+    named = dict(zip(map(vocabulary.__getitem__, common.tolist()), counts[common].tolist(), strict=True))
+    return {"articles": _with_text(terms), "entries": int(terms.nnz), "rarest": rarest, "terms": named}
+
+
+def outdated(saved: Frequencies | None, terms: Sparse) -> bool:
+    """At first, and then once the text has grown or shrunk by a quarter."""
+    if saved is None:
+        return terms.nnz > 0
+    return not saved["entries"] / _GROWTH <= terms.nnz <= saved["entries"] * _GROWTH
+
+
+def idf(frequencies: Frequencies, words: Sequence[str]) -> Floats:
+    counts = np.fromiter(map(frequencies["terms"].get, words, repeat(frequencies["rarest"])), np.float64, len(words))
+    return np.maximum(np.log((1 + frequencies["articles"]) / (1 + counts)) + 1, 1).astype(np.float32)
+
+
+def _with_text(terms: Sparse) -> int:
+    return int(np.count_nonzero(np.diff(terms.indptr)))

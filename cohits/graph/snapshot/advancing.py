@@ -1,0 +1,102 @@
+"""The next snapshot's graph. What was derived from the last one is carried over, where the change leaves it true."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+
+from cohits.graph.activity import TREND_HALF_LIVES, Activity
+from cohits.graph.arrays import Ints, find, take_rows
+from cohits.graph.catalogue import Catalogue
+from cohits.graph.change import Change
+from cohits.graph.frequencies import Frequencies
+from cohits.graph.model import Graph
+from cohits.graph.sampling import draws
+from cohits.graph.snapshot.merging import block, inserted, over, within
+from cohits.graph.stores.interface import Edges
+from cohits.times import NO_TIME
+
+
+def revised(old: Catalogue, parts: Sequence[Catalogue], touched: Collection[str]) -> Catalogue:
+    """With the `touched` articles as `parts` have them, or else deleted."""
+    new = Catalogue.joined([old, *parts], set(touched).difference(*(part.ids for part in parts)))
+    new.frequencies = old.frequencies
+    sources, moved_terms = _positions(new.ids, old.ids), _positions(old.vocabulary, new.vocabulary)
+    rows = find(new.ids, touched)
+    for row in rows[(rows >= 0) & (np.append(sources, -1)[rows] >= 0)].tolist():
+        if _terms(new, row) != _terms(old, sources[row]):
+            sources[row] = -1
+    if np.array_equal(sources, np.arange(len(old))):
+        new.text = old.text
+    elif new.frequencies is not None:
+        new.text = old.text.after(new.terms, new.vocabulary, sources, moved_terms)
+    return new
+
+
+def with_frequencies(old: Catalogue, frequencies: Frequencies | None) -> Catalogue:
+    new = replace(old, frequencies=frequencies)
+    if old.text.frequencies == frequencies:  # the first that are saved are those in use
+        new.text = old.text
+    return new
+
+
+def advanced(old: Graph, catalogue: Catalogue, edges: Edges, limit: int) -> tuple[Graph, bool]:
+    """The graph over a new catalogue, with these edges added or replaced, and whether it passed `limit` edges."""
+    base, columns = over(old, catalogue)
+    new, rows, places = inserted(base, [block(edges, catalogue.linking)])
+    if len(new.articles) > limit or len(base.articles) < len(old.articles):
+        return within(new, limit)
+    owners, sources = new.rows_of(places), np.full(len(new.readers), -1)
+    sources[rows] = np.arange(len(rows))
+    newcomers, changed = np.flatnonzero(sources < 0), np.unique(owners)
+    new.draws = np.empty(len(sources), np.int64)
+    new.draws[rows], new.draws[newcomers] = old.draws, draws([new.readers[row] for row in newcomers.tolist()])
+
+    def as_it_was(readers: Ints) -> Graph:
+        return base.take(sources[readers][sources[readers] >= 0])
+
+    base.draws = old.draws
+    new.sequence = _sequence(old, new, sources[changed][sources[changed] >= 0], changed)
+    moved = old.activity.moved(rows, len(sources), columns, len(catalogue))
+    clock = moved.clock_after(changed, new.take(changed))
+    # Undoing a long fade would magnify its rounding, and a log that gains or loses its times starts over.
+    if clock > moved.clock - 10 * TREND_HALF_LIVES[0] and (clock == NO_TIME) == (moved.clock == NO_TIME):
+        redone = changed if clock == NO_TIME else np.union1d(changed, _ahead(moved, clock))
+        new.activity = moved.after(redone, as_it_was(redone), new.take(redone))
+
+    known = np.flatnonzero(sources[owners] >= 0)
+    before, there = base.locate(sources[owners[known]], new.articles[places[known]])
+    backdated = owners[known[there]][base.first[before[there]] != new.first[places[known[there]]]]
+    new.change = Change(old.identity, rows, columns, places, np.unique(backdated))
+    return new, False
+
+
+def _ahead(activity: Activity, clock: int) -> Ints:
+    return np.flatnonzero(activity.last_seen > min(clock, activity.clock))
+
+
+def _sequence(old: Graph, new: Graph, old_rows: Ints, new_rows: Ints) -> Ints:
+    """Only the readers in these rows differ."""
+    if not len(new_rows):
+        return old.sequence
+    redone = take_rows(new.indptr, new_rows)[1]
+    source, target = np.ones(len(old.articles), bool), np.ones(len(new.articles), bool)
+    source[take_rows(old.indptr, old_rows)[1]], target[redone] = False, False
+    sequence = np.empty((len(new.articles), 2), np.uint16)
+    pairs = sequence.view(np.uint32)[:, 0]  # a mask copies a flat array many times faster
+    pairs[target], sequence[redone] = old.sequence.view(np.uint32)[:, 0][source], new.take(new_rows).sequence
+    return sequence
+
+
+def _positions(wanted: Sequence[str], among: Sequence[str]) -> Ints:
+    if wanted == among:
+        return np.arange(len(wanted), dtype=np.int32)
+    position = dict(zip(among, range(len(among)), strict=True))
+    return np.fromiter(map(position.get, wanted, repeat(-1)), np.int32, len(wanted))
+
+
+def _terms(catalogue: Catalogue, row: int) -> list[tuple[str, float]]:
+    terms = catalogue.terms
+    at = slice(terms.indptr[row], terms.indptr[row + 1])
+    return [(catalogue.vocabulary[term], count) for term, count in zip(terms.indices[at], terms.data[at], strict=True)]

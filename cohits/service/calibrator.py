@@ -1,0 +1,60 @@
+"""The thread that calibrates a site which only serves. The model picks up the result from the store."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from cohits.errors import StoreError
+from cohits.graph.snapshot import Snapshot
+from cohits.graph.writing.edit import Edit, edit
+from cohits.service.errors import log_failure
+from cohits.site import Site
+from cohits.tasks.calibrate import calibrate_blend, fix_frequencies
+
+_CHECK_SECONDS = 10.0
+_RETRY_SECONDS = 3600.0
+
+
+class Calibrator:
+    def __init__(self, site: Site, snapshot: Callable[[], Snapshot], *, blend: bool) -> None:
+        self.site, self.snapshot, self.blend = site, snapshot, blend
+        self._stopped, self._using_store = threading.Event(), threading.Lock()
+        self._fixed_at = ""  # the stamp of the snapshot whose frequencies were last saved
+        threading.Thread(target=self._run, name="cohits-calibration", daemon=True).start()
+
+    def close(self) -> None:
+        """It does not wait for a calibration, which will then save nothing."""
+        with self._using_store:
+            self._stopped.set()
+
+    def _run(self) -> None:
+        pause = 0.0
+        while not self._stopped.wait(pause):
+            pause = _CHECK_SECONDS
+            try:
+                with suppress(StoreError):  # the model reports those
+                    self._check(self.snapshot())
+            except Exception as error:
+                if not self._stopped.is_set():  # a process that is ending starts no more threads
+                    log_failure("calibrating", error)
+                pause = _RETRY_SECONDS
+
+    def _check(self, snapshot: Snapshot) -> None:
+        def write(work: Callable[..., Any], *arguments: object) -> None:
+            def if_same_store(current: Edit) -> None:
+                if snapshot.precedes(current.marker):
+                    work(current, *arguments)
+
+            with self._using_store:
+                if not self._stopped.is_set():
+                    edit(self.site.store, if_same_store)
+
+        with self._using_store:
+            if self._stopped.is_set() or self.site.store.read_only:
+                return
+            marker = self.site.store.read.marker()
+        if snapshot.stamp != self._fixed_at and fix_frequencies(snapshot.graph.catalogue, write):
+            self._fixed_at = snapshot.stamp
+        if self.blend:
+            calibrate_blend(snapshot.graph, marker, write)
