@@ -9,31 +9,36 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from benchmarks import logs
-from benchmarks.quality import WORK, Calibrated, Experiment
+from benchmarks.experiment import WORK, Calibrated, Experiment
 from cohits.evaluation import significance
-from cohits.scoring.blend import features
+from cohits.scoring.blend import features, signals
 
-GROUPS = {name.capitalize(): [name] for name in features.SIGNALS} | {
-    "All links": [name for name in features.SIGNALS if name != "text"],
-    "All text": ["solve from text", "text", "subject", "terms", "ordinary"],
-    "Trends": features.TRENDS,
-    "Subject": ["subject", "terms", "ordinary"],
-    "Dates": features.DATES,
+_LINKS, _NAMES = [link.name for link in signals.LINKS], [signal.name for signal in signals.SIGNALS]
+GROUPS = {
+    "Solve": ["solve"],
+    "Co-reading": ["co-reading"],
+    "Read next": [name for name in _LINKS if name.startswith("read")],
+    "Closest readers": ["closest readers"],
+    "All links": [*_LINKS, "closest readers", "links of its neighbours"],
+    "All text": ["text", "links of its neighbours", "subject", "terms", "ordinary"],
+    "Trends": [name for name in _NAMES if name.startswith(("trend", "onward", "opening"))],
+    "Dates": ["published after", "published apart"],
 }
-COLUMNS = [("replay", "caixin"), *(("cold", log) for log in logs.LOGS), ("new", "caixin"), ("new", "citeulike-t")]
+COLUMNS = [("replay", "caixin"), ("returning", "ebnerd"), *(("cold", log) for log in logs.LOGS), ("new", "caixin")]
 
 
 @contextmanager
 def without(names: Sequence[str]) -> Iterator[None]:
     """The signal still helps to fill the shortlist, so this is the least that it adds."""
     rows = [at for at, name in enumerate(features.NAMES) if name.removeprefix("peak ") in names]
-    finish = features.Features.finish
+    sighted = features.Features.of
 
-    def blinded(self, found, *others):
-        finish(self, found, *others)
+    def blinded(*arguments):
+        columns, found = sighted(*arguments)
         found[:, rows] = 0
+        return columns, found
 
-    with patch.object(features.Features, "finish", blinded):
+    with patch.object(features.Features, "of", blinded):
         yield
 
 
@@ -51,9 +56,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", choices=("test", "development"), default="development")
     args = parser.parse_args(namespace=argparse.Namespace(seed=0, settings="{}"))
-    graphs = {log: logs.load(log) for log in logs.LOGS}
+    graphs = {log: logs.load(log) for log in {log for _, log in COLUMNS}}
     columns = [column(Experiment(log, graphs[log], work, args)) for work, log in COLUMNS]
-    print(f"| Without | {' | '.join(f'{WORK[work][0].split(chr(44))[0]}, {log}' for work, log in COLUMNS)} |")
+    print(f"| Without | {' | '.join(f'{WORK[work][0]}: {log}' for work, log in COLUMNS)} |")
     print("|---" * (len(COLUMNS) + 1) + "|")
     for name, *cells in zip(GROUPS, *columns, strict=True):
         print(f"| {name} | {' | '.join(cells)} |")

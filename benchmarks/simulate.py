@@ -17,7 +17,9 @@ class Files:
     more_views: Path | None = None  # the next 1%, later than the rest
 
 
-def write(folder: Path, scale: float = 1, *, articles: int | None = None, words: int = 12, hubs: int = 0) -> Files:
+def write(
+    folder: Path, scale: float = 1, *, articles: int | None = None, words: int = 12, hubs: int = 0, timed: bool = True
+) -> Files:
     """`hubs` adds one reader and one article with that many edges each."""
     random = np.random.default_rng(1)
     size, readers, views = articles or int(ARTICLES * scale), int(READERS * scale), int(VIEWS * scale * 1.01)
@@ -46,6 +48,7 @@ def write(folder: Path, scale: float = 1, *, articles: int | None = None, words:
         robot = pl.DataFrame({"user_id": many * 0 - 1, "article_id": many % size, "time": when})
         log = pl.concat([log, robot, pl.DataFrame({"user_id": many, "article_id": many * 0 + size - 1, "time": when})])
     log = log.sort("time").with_columns(user_id=pl.format("u{}", "user_id"), article_id=pl.format("a{}", "article_id"))
+    log = log if timed else log.drop("time")
 
     own = random.random((size, words)) < 0.6  # a topic's own words, and everyone's, both by Zipf's law
     terms = (

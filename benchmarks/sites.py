@@ -10,7 +10,12 @@ from cohits.graph.model import Graph
 from cohits.scoring.method import Method
 from cohits.tasks.lists import configured
 
-SIMULATED = {"1x": 1, "10x": 10}
+SIMULATED = {
+    "1x": {"scale": 1},
+    "10x": {"scale": 10},
+    "1x without times": {"scale": 1, "timed": False},
+    "long texts": {"scale": 2.5, "articles": 5000, "words": 120, "timed": False},
+}
 
 
 @dataclass
@@ -27,7 +32,7 @@ class Sites:
             return simulate.Files(logs.folder(name) / "articles.csv", logs.folder(name) / "views.csv")
         folder = self.kept / name
         files = simulate.Files(folder / "articles.csv", folder / "views.csv", folder / "more-views.csv")
-        return files if files.more_views.exists() else simulate.write(folder, SIMULATED[name])
+        return files if files.more_views.exists() else simulate.write(folder, **SIMULATED[name])
 
     def store(self, name: str) -> Path:
         """Loaded, calibrated and refreshed."""

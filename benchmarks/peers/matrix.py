@@ -156,7 +156,7 @@ class Ease(Peer):
     def learn(self, views: sparse.csr_matrix, graph: Graph) -> Predict:
         x = Sparse(views)
         if self.text_weight:
-            postings = graph.catalogue.text.postings
+            postings = graph.catalogue.postings
             shared = postings[np.diff(postings.indptr) > 1]
             weightiest = np.argsort(-shared.power(2).sum(axis=1), kind="stable")[: self.terms]
             x = sparse.vstack([x, shared[weightiest] * self.text_weight**0.5], format="csr", dtype=np.float32)
@@ -187,7 +187,7 @@ class TfIdf(Peer):
     needs_every_column = True
 
     def learn(self, views: sparse.csr_matrix, graph: Graph) -> Predict:
-        text = graph.catalogue.text
+        text = graph.catalogue
         stale = (views.getnnz(axis=0) == 0) & bool(self.window_hours)
 
         def predict(read: sparse.csr_matrix) -> Floats:

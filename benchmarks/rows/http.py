@@ -30,9 +30,6 @@ def recommendations(sites: Sites, repeats: int) -> Iterator[str]:
 
 
 def under_load(work: str, store: Path | str, scratch: Path, repeats: int) -> Iterator[str]:
-    if not shutil.which("wrk"):
-        raise SystemExit("the HTTP rows need wrk on PATH")
-    ports = free_port(), free_port()
     servers = (
         [COHITS, "serve", "--store", store],
         [sys.executable, "-m", "uvicorn", f"{__name__}:empty", "--no-access-log"],
@@ -42,19 +39,14 @@ def under_load(work: str, store: Path | str, scratch: Path, repeats: int) -> Ite
         "a visitor": '"read=a" .. math.random(0, 1730) .. "&read=a" .. math.random(0, 1730)',
     }
     with ExitStack() as stack:
-        for words, port in zip(servers, ports, strict=True):
-            process = stack.enter_context(
-                subprocess.Popen([*map(str, words), f"--port={port}"], stderr=subprocess.DEVNULL)
-            )
-            stack.callback(process.terminate)
-            _wait_for(port)
+        urls = [started(stack, words) for words in servers]
         for who, query in asks.items():
             script = scratch / "ask.lua"
             script.write_text(f'request = function() return wrk.format(nil, "/recommendations?" .. {query}) end')
             each, tails = (Times(), Times()), (Times(), Times())
             for _ in range(min(repeats, 3)):
-                for port, mean, tail in zip(ports, each, tails, strict=True):
-                    load = ["wrk", "-t1", "-c16", "-d4s", "--latency", "-s", script, f"http://127.0.0.1:{port}"]
+                for url, mean, tail in zip(urls, each, tails, strict=True):
+                    load = ["wrk", "-t1", "-c16", "-d4s", "--latency", "-s", script, url]
                     report = subprocess.run(load, capture_output=True, text=True, check=True).stdout
                     assert "Non-2xx" not in report, report
                     mean.seconds.append(1 / float(re.search(r"Requests/sec:\s+(\S+)", report)[1]))
@@ -64,10 +56,16 @@ def under_load(work: str, store: Path | str, scratch: Path, repeats: int) -> Ite
             yield row(f"{work}: p99, {who}", "1x", tails[0], "an empty FastAPI route", tails[1], 0.2)
 
 
-def _wait_for(port: int) -> None:
+def started(stack: ExitStack, words: list) -> str:
+    """The URL of a server that runs until the stack closes."""
+    if not shutil.which("wrk"):
+        raise SystemExit("the HTTP rows need wrk on PATH")
+    port = free_port()
+    process = stack.enter_context(subprocess.Popen([*map(str, words), f"--port={port}"], stderr=subprocess.DEVNULL))
+    stack.callback(process.terminate)
     for _ in range(1200):
         with socket.socket() as probe:
             if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
+                return f"http://127.0.0.1:{port}"
         time.sleep(0.1)
     raise TimeoutError(f"no server came up on port {port}")

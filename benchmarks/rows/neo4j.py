@@ -71,6 +71,7 @@ def against_plain_cypher(sites: Sites, repeats: int) -> Iterator[str]:
             again = in_turn(*loads, repeats=min(repeats, 2))
             yield row("Neo4j: the same file again", "1x", again[0], peer, again[1], 5)
             yield from _reading(site, session, repeats)
+            site.refresh(output=sites.scratch / "lists.csv", file_only=True)  # or the service would be calibrating
             yield from commands.recommending("Neo4j: `cohits recommend`", server.uri, repeats, None)
             yield from http.under_load("Neo4j: HTTP", server.uri, sites.scratch, repeats)
 
@@ -94,6 +95,12 @@ def against_plain_cypher(sites: Sites, repeats: int) -> Iterator[str]:
                 theirs.seconds += in_turn(replace, repeats=1)[0].seconds  # its cost does not depend on the old lists
             yield row("Neo4j: storing the next refresh's lists", "1x", ours, "delete and create every edge", theirs, 2)
 
+        server.clear()
+        with cohits.open(server.uri) as site:
+            files = sites.files("1x without times")
+            site.ingest(files.articles, files.views)
+            yield _one_visitor(site, session, "1x without times", repeats)
+
 
 def _reading(site: Site, session, repeats: int) -> Iterator[str]:
     def record_by_record() -> None:
@@ -106,17 +113,24 @@ def _reading(site: Site, session, repeats: int) -> Iterator[str]:
 
     ours, theirs = in_turn(site.snapshots.pull, record_by_record, repeats=min(repeats, 3))
     yield row("Neo4j: the whole graph into scipy", "1x", ours, "one record an edge", theirs, 8)
+    yield _one_visitor(site, session, "1x", repeats)
 
+
+def _one_visitor(site: Site, session, log: str, repeats: int) -> str:
     graph = site.graph()
+    graph.catalogue.text.search(np.arange(graph.shape[1]))  # as a refresh leaves it
     starts = graph.indptr[np.flatnonzero(np.diff(graph.indptr) >= 2)[::350]]
     visitors = [[graph.catalogue.ids[column] for column in graph.articles[at : at + 2]] for at in starts]
-    works = (
-        lambda: [site.recommend(read=read) for read in visitors],
-        lambda: [session.run(CO_READ, read=read).values() for read in visitors],
-    )
+
+    def expanding() -> None:
+        for read in visitors:
+            site.recommender().lists.scorer.rows.known[:] = False  # or else it would remember its rows
+            site.recommend(read=read)
+
+    works = expanding, lambda: [session.run(CO_READ, read=read).values() for read in visitors]
     in_turn(*works, repeats=1)
     ours, theirs = in_turn(*works, repeats=min(repeats, 3), each=len(visitors))
-    yield row("Neo4j: `blend` for one visitor", "1x", ours, "a Cypher count of co-read articles", theirs, 2)
+    return row("Neo4j: `blend` for one visitor", log, ours, "a Cypher count of co-read articles", theirs, 2)
 
 
 def _lists(store, scratch, more_views=None) -> list[Ranked]:

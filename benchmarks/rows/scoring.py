@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import peers
 from benchmarks.logs import LOGS
 from benchmarks.sites import Sites
-from benchmarks.timing import in_turn, row
+from benchmarks.timing import Times, in_turn, row
 from cohits.batching import CORES
 from cohits.evaluation import calibration, evaluate
 from cohits.graph.histories import Histories
@@ -33,7 +33,9 @@ def bare(graph: Graph) -> Graph:
 
 def every_list(method: Method, graph: Graph) -> None:
     graph = bare(graph)
-    method.fit(graph).top(graph.histories(np.arange(graph.shape[0])), 10, graph.catalogue.listed)
+    scorer = method.fit(graph)
+    scorer.prepare()
+    scorer.top(graph.histories(np.arange(graph.shape[0])), 10, graph.catalogue.listed)
 
 
 def als(views: sparse.csr_matrix, *, recommend: bool = True) -> AlternatingLeastSquares:
@@ -68,13 +70,15 @@ def _blend(name: str, graph: Graph, method: Method, repeats: int) -> Iterator[st
     every_list(method, graph.take(np.arange(3000)))  # load the compiled kernels
     works = [lambda: every_list(method, graph), lambda: als(views), lambda: rp3beta(wide), lambda: cosine(wide)]
     ours, *theirs = in_turn(*works, repeats=repeats)
-    targets = {"implicit ALS": 2 if name.endswith("x") else None, "irspack RP3beta": None, "implicit cosine": None}
-    for (peer, target), times in zip(targets.items(), theirs, strict=True):
-        yield row("`blend`: build, and top 10 for every reader", name, ours, peer, times, target)
+    yield row("`blend`: build, and top 10 for every reader", name, ours, "implicit ALS", theirs[0], None)
+    faster = min(("irspack RP3beta", theirs[1]), ("implicit cosine", theirs[2]), key=lambda peer: peer[1].median)
+    yield row("the same", name, ours, *faster, 2 if name.endswith("x") else 1)
     [calibrating] = in_turn(lambda: calibration.calibrate(method, graph), repeats=1)
-    yield row("`blend`: calibration", name, calibrating, "one build and all lists", ours, None)
+    first = Times([calibrating.median + ours.median], calibrating.peak)
+    yield row("the same with calibration, as in a first refresh", name, first, "implicit ALS", theirs[0], None)
     if name == "1x":
-        scorer, model, newest = method.fit(graph), als(views, recommend=False), graph.activity.newest
+        scorer, model, newest = method.fit(graph), als(views, recommend=False), graph.activity.clock
+        scorer.prepare()
         pairs = [graph.articles[at : at + 2] for at in graph.indptr[:-2:70]]
         visitors = [Histories.of([pair], newest) for pair in pairs]
         rows = [sparse.csr_matrix(one.matrix(graph.shape[1]), dtype=np.float32) for one in visitors]
