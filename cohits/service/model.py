@@ -38,11 +38,12 @@ class Model:
         self._stopped = False
         self._wake = threading.Event()
         compile_all()
+        self._calibrator = Calibrator(site)
         self._fit(time.monotonic(), site.store.read.marker())
         self.fit_seconds = 0.0  # the first fit compiles and reads everything, so it says little of the next
         self._thread = threading.Thread(target=self._keep_fresh, name="cohits-model", daemon=True)
         self._thread.start()
-        self._calibrator = Calibrator(site, lambda: self.recommender().snapshot, blend=method == "blend")
+        self._calibrator.start(lambda: self.recommender().snapshot, blend=method == "blend")
 
     def recommender(self, method: str | None = None) -> Recommender:
         return self.histories(method).recommender

@@ -94,7 +94,7 @@ def test_a_seed_fixes_the_result_and_empty_rows_get_zeros(solver):
 
 def test_threads_change_nothing(monkeypatch):
     alone = factorize(with_holes(planted()), 3)
-    monkeypatch.setattr("cohits.scoring.threads._STEPS_FOR_A_THREAD", 17)
+    monkeypatch.setattr("cohits.scoring.factorization.als._STEPS_FOR_A_THREAD", 17)
     assert (factorize(with_holes(planted()), 3).rows == alone.rows).all()
 
 

@@ -7,6 +7,7 @@ from cohits.graph.arrays import Floats
 from cohits.scoring.factorization.objective import Factors, Objective
 
 _STEPS = 3  # of conjugate gradients in each pass; the next pass goes on from there
+_STEPS_FOR_A_THREAD = 8_000_000  # multiplications
 
 
 def alternate(objective: Objective, start: Factors, iterations: int) -> Factors:
@@ -34,5 +35,5 @@ def solve_rows(objective: Objective, fixed: Floats, start: Floats, steps: int) -
         indptr = cells.indptr[rows.start : rows.stop + 1]
         kernels.solve_rows(indptr, cells.indices, cells.data, fixed, solved[rows], *settings)
 
-    in_parts(solve, len(solved), min(8 * CORES, cells.nnz * steps * fixed.shape[1] // 8_000_000))
+    in_parts(solve, len(solved), min(8 * CORES, cells.nnz * steps * fixed.shape[1] // _STEPS_FOR_A_THREAD))
     return solved @ basis.T
