@@ -137,6 +137,7 @@ def test_it_fails_while_its_store_is_gone_and_follows_the_next_one(address, requ
         site.ingest([{"id": first}, {"id": "new"}])
         site.hide(first)
         ok(client.post("/views", json=[view("late", first)]))
-        assert (listed(client), site.graph().readers) == (["new"], ["late"])
-        wait_until(lambda: ok(client.get("/readers")) == ["late"])  # a search sees a new reader after the next fit
+        # The service may have met the new store while it was still empty. Then the next fit brings the rest.
+        assert listed(client) in ([], ["new"]) and site.graph().readers == ["late"]
+        wait_until(lambda: (listed(client), ok(client.get("/readers"))) == (["new"], ["late"]))
     ok(client.get("/health"))
