@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from cohits.errors import CohitsError
+from cohits.graph.activity import VISIT_GAP
 from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
-from cohits.times import MINUTE, NO_TIME
+from cohits.times import NO_TIME
 
-AWAY = 30 * MINUTE  # a pause this long ends a visit, so the reader's next view is a return
+AWAY = VISIT_GAP  # a pause this long ends a visit, so the reader's next view is a return
 
 
 class LeakError(CohitsError):

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from cohits.graph.arrays import Floats, Ints, Mask, owners
+from cohits.graph.arrays import Floats, Ints, Mask
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
@@ -50,7 +50,7 @@ class Scorer:
         """The scores that order a list: -inf for what was read and what is not allowed."""
         scores = self.score(histories)
         scores[:, ~allowed] = -np.inf
-        scores[owners(histories.indptr), histories.articles] = -np.inf
+        scores[histories.rows, histories.articles] = -np.inf
         return scores
 
     def top(self, histories: Histories, k: int, allowed: Mask) -> tuple[Ints, Floats]:

@@ -7,7 +7,7 @@ from itertools import repeat
 import numpy as np
 
 from cohits.graph.activity import TREND_HALF_LIVES, Activity
-from cohits.graph.arrays import Ints, find, take_rows
+from cohits.graph.arrays import Ints, find, inverse, take_rows
 from cohits.graph.catalogue import Catalogue
 from cohits.graph.change import Change
 from cohits.graph.frequencies import Frequencies
@@ -47,8 +47,7 @@ def advanced(old: Graph, catalogue: Catalogue, edges: Edges, limit: int) -> tupl
     new, rows, places = inserted(base, [block(edges, catalogue.linking)])
     if len(new.articles) > limit or len(base.articles) < len(old.articles):
         return within(new, limit)
-    owners, sources = new.rows_of(places), np.full(len(new.readers), -1)
-    sources[rows] = np.arange(len(rows))
+    owners, sources = new.rows_of(places), inverse(rows, len(new.readers))
     newcomers, changed = np.flatnonzero(sources < 0), np.unique(owners)
     new.draws = np.empty(len(sources), np.int64)
     new.draws[rows], new.draws[newcomers] = old.draws, draws([new.readers[row] for row in newcomers.tolist()])

@@ -30,7 +30,6 @@ class Features:
         self.trending = np.lexsort((-graph.catalogue.published, -self.trend)).astype(np.uint32)
         self.trend_ranks = np.argsort(self.trending)
         self.stories = graph.catalogue.text.stories.view(np.uint32)
-        self.favour = self.traffic.favour
 
     def of(self, histories: Histories, allowed: Mask) -> tuple[Ints, Floats]:
         """Histories x places of columns, padded with -1, and histories x NAMES x places. The rows must be filled."""
@@ -51,7 +50,7 @@ class Features:
             (histories.indptr.astype(np.uint32), histories.articles.astype(np.uint32)),
             tuple(map(_typed, sources)),
             (np.array(places, np.uint32), np.array(worths, np.float32), _SUMMED),
-            (allowed, self.stories, self.favour, self.trending, self.traits),
+            (allowed, self.stories, self.traffic.favour, self.trending, self.traits),
             self.sizes.linked,
             columns,
             found,

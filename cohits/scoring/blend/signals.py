@@ -113,7 +113,7 @@ def closest_readers(rows: Rows, histories: Histories, weights: Floats) -> Source
 
 @Trait("readers", 0.2, Facts.trending, trend=0.1)
 def readers(traffic: Traffic) -> Floats:
-    return relative(traffic.activity.strengths[0])
+    return traffic.popularity
 
 
 @Trait("light readers", 0, Facts.trending)
@@ -228,7 +228,7 @@ def new_since(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
 def old_news(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
     """Its age, as far as the reader has been away. What their history leads to was news when they left."""
     away = (histories.asked_at[:, None] - histories.last[1]) / DAY
-    return np.log1p(traffic.hours / 24).astype(np.float32)[columns] * away.clip(0, 2).astype(np.float32)
+    return np.log1p(traffic.hours[columns] / 24).astype(np.float32) * away.clip(0, 2).astype(np.float32)
 
 
 @Fit("trend apart")

@@ -17,7 +17,7 @@ class Traffic:
     """Arrays with a value for each article."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.activity, self.catalogue = graph, graph.activity, graph.catalogue
+        self.activity, self.catalogue = graph.activity, graph.catalogue
         self.clock, self.timed = graph.activity.clock, graph.timed
         self.sums = graph.activity.sums
         self.unviewed = self.activity.article_degrees == 0
@@ -51,13 +51,17 @@ class Traffic:
         return relative(3 * self.credible(counts))
 
     @cached_property
+    def _lately(self) -> Floats:
+        return self.credible(self.sums.trends[2])
+
+    @cached_property
     def current(self) -> Floats:
         """The trend of the last hour or so."""
-        return relative(self.credible(self.sums.trends[2])).astype(np.float32)
+        return relative(self._lately).astype(np.float32)
 
     @cached_property
     def top_trend(self) -> float:
-        return float(self.credible(self.sums.trends[2]).max(initial=0))
+        return float(self._lately.max(initial=0))
 
     @cached_property
     def latest(self) -> int:
@@ -86,7 +90,7 @@ class Traffic:
     @cached_property
     def favour(self) -> Floats:
         """Of two articles that a history leads to, a shortlist prefers one that is being read now, or never was."""
-        return (1 + np.log1p(3 * self.credible(self.sums.trends[2])) + self.unviewed).astype(np.float32)
+        return (1 + np.log1p(3 * self._lately) + self.unviewed).astype(np.float32)
 
 
 def relative(counts: Floats) -> Floats:
