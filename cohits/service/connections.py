@@ -46,7 +46,7 @@ class LimitedProtocol(HttpToolsProtocol):
         self._timer.cancel()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         # In pieces, so that the parser never holds much more than the limit. A body's bytes reset the count.
         while data and not self.transport.is_closing():
             room = MAX_HEAD_BYTES - self._overhead
@@ -54,7 +54,7 @@ class LimitedProtocol(HttpToolsProtocol):
                 return self._refuse_head()
             piece, data = data[:room], data[room:]
             self._overhead += len(piece)
-            super().data_received(piece)
+            super().data_received(bytes(piece))
             if len(self.pipeline) > MAX_PIPELINED:
                 self._drop()
 
