@@ -57,4 +57,4 @@ class Sites:
     def loaded(self, name: str) -> tuple[Graph, Method]:
         """The graph in memory, and the calibrated blend."""
         with cohits.open(self.store(name)) as site:
-            return site.snapshots.pull().graph, configured("blend", site.store.read.marker())
+            return site.snapshots.pull().graph, configured("blend", site.store.read.metadata())

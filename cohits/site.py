@@ -13,7 +13,7 @@ import numpy as np
 
 from cohits.errors import InputError, StoreError
 from cohits.graph.snapshot import MAX_VIEWS, Snapshots
-from cohits.graph.stores.interface import Marker, Store
+from cohits.graph.stores.interface import Metadata, Store
 from cohits.graph.writing import settings
 from cohits.graph.writing.edit import edit
 from cohits.graph.writing.hiding import set_hidden, to_change
@@ -103,8 +103,8 @@ class Site:
     ) -> Recommendations:
         """What a reader, or a visitor who has `read` these articles (oldest first), should read next."""
         question = Question.of(user, read, k, explain, category=category, max_age=max_age, exclude=exclude)
-        marker = self.store.read.marker()
-        return self.recommender(method, marker=marker).recommend(question, marker)
+        metadata = self.store.read.metadata()
+        return self.recommender(method, metadata=metadata).recommend(question, metadata)
 
     def similar(
         self, article: str | int, *, k: int = 10, by: str = "blend", explain: bool = False, **filters: Any
@@ -113,9 +113,9 @@ class Site:
         from cohits.tasks.similar import related_method
 
         question = Question.of(None, [article], k, explain, **filters)
-        marker = self.store.read.marker()
-        recommender = self._recommender(f"similar by {by}", lambda: related_method(by, marker), marker, whole=False)
-        return recommender.recommend(question, marker)
+        metadata = self.store.read.metadata()
+        recommender = self._recommender(f"similar by {by}", lambda: related_method(by, metadata), metadata, whole=False)
+        return recommender.recommend(question, metadata)
 
     def subgraph(
         self,
@@ -134,7 +134,7 @@ class Site:
     def similar_readers(self, user: str | int, *, k: int = 10, by: str = "factors") -> list[SimilarReader]:
         from cohits.tasks.similar import similar_readers
 
-        return similar_readers(self.graph(), self._store.read.marker(), as_id(user), by, checked_k(k))
+        return similar_readers(self.graph(), self._store.read.metadata(), as_id(user), by, checked_k(k))
 
     def refresh(self, **plan: Any) -> RefreshReport:
         """Store every active reader's list. The options are the fields of `cohits.tasks.refresh.plan.Plan`."""
@@ -151,7 +151,7 @@ class Site:
         """Compare methods on this log. With `save`, `recommend` and `refresh` use the tuned settings from now on."""
         from cohits.evaluation import evaluate
 
-        result = evaluate(self.graph(), settings=settings.saved(self.store.read.marker())["methods"], **options)
+        result = evaluate(self.graph(), settings=settings.saved(self.store.read.metadata())["methods"], **options)
         if save:
             for name, tuned in result.tuned.items():
                 if name in registry.METHODS:
@@ -161,7 +161,7 @@ class Site:
     def configure(self, method: str, **values: Any) -> None:
         """Save settings of a method in the store."""
         values = {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}
-        registry.make(method, settings.saved(self.store.read.marker())["methods"].get(method, {}) | values)
+        registry.make(method, settings.saved(self.store.read.metadata())["methods"].get(method, {}) | values)
         edit(self.store, settings.save, {"methods": {method: values}})
 
     def status(self) -> Status:
@@ -223,27 +223,27 @@ class Site:
 
     def graph(self) -> Graph:
         """The whole graph as arrays, up to date."""
-        return self.snapshots.current(self.store.read.marker()).graph
+        return self.snapshots.current(self.store.read.metadata()).graph
 
     def recommender(
-        self, method: str | None = None, *, whole: bool = False, marker: Marker | None = None
+        self, method: str | None = None, *, whole: bool = False, metadata: Metadata | None = None
     ) -> Recommender:
         """The method, fitted to the store as it is now, and kept until the store or its settings change."""
-        state = marker or self.store.read.marker()
+        state = metadata or self.store.read.metadata()
         return self._recommender(method or registry.DEFAULT, lambda: configured(method, state), state, whole=whole)
 
-    def _recommender(self, name: str, make: Callable[[], Method], marker: Marker, *, whole: bool) -> Recommender:
-        snapshot = self.snapshots.current(marker)
+    def _recommender(self, name: str, make: Callable[[], Method], metadata: Metadata, *, whole: bool) -> Recommender:
+        snapshot = self.snapshots.current(metadata)
         kept = {key: one for key, one in self._recommenders.items() if one[1].snapshot is snapshot}
-        if (name, whole) not in kept or kept[name, whole][0] != marker.settings:
+        if (name, whole) not in kept or kept[name, whole][0] != metadata.settings:
             earlier = self._recommenders.get((name, whole), (None, None))[1]
             made = Recommender(self._store, snapshot, make(), whole=whole, earlier=earlier)
-            kept[name, whole] = marker.settings, made
+            kept[name, whole] = metadata.settings, made
         self._recommenders = kept
         return kept[name, whole][1]
 
     def _migrate(self) -> None:
-        if self._store.read.marker().migrating_from:
+        if self._store.read.metadata().migrating_from:
             from cohits.tasks.migrate import migrate
 
             migrate(self._store)

@@ -34,8 +34,8 @@ def start(*arguments):
 
 def kill_while_writing(process, site, delay):
     """Wait until its first write shows, so that the kill falls among its writes. True if it was still running."""
-    before = site.store.read.marker()
-    wait_until(lambda: site.store.read.marker() != before or process.poll() is not None)
+    before = site.store.read.metadata()
+    wait_until(lambda: site.store.read.metadata() != before or process.poll() is not None)
     time.sleep(delay)
     process.kill()
     log = process.communicate()[1]
@@ -135,9 +135,9 @@ def test_a_signal_in_the_middle_of_an_exchange_with_neo4j_stops_cleanly(neo4j, l
     with cohits.open(neo4j.uri) as site:
         site.ingest(views=[view("u", "a"), view("v", "b")])
         for number in [signal.SIGTERM, signal.SIGINT] * 4:
-            runs = site.store.read.marker().run
+            runs = site.store.read.metadata().run
             process = loop("--store", neo4j.uri, "--force", "--every", "0.001s")
-            wait_until(lambda runs=runs: site.store.read.marker().run > runs + 1)
+            wait_until(lambda runs=runs: site.store.read.metadata().run > runs + 1)
             process.send_signal(number)
             assert (process.wait(30), process.stderr.read()) == (0, "Stopped\n")
 

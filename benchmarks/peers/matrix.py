@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from benchmarks.peers.recency import ages, trend, weighted
-from cohits.graph.arrays import Floats, Sparse, keep_largest, owners, with_data
+from cohits.graph.arrays import Floats, Sparse, keep_largest, row_indices, with_data
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.method import Scorer
@@ -81,7 +81,7 @@ class UserKnn(Peer):
             overlap = Sparse(read @ readers)
             nearest = keep_largest(with_data(overlap, overlap.data / lengths[overlap.indices]), self.k)
             # Relative to the nearest reader, so that a high power does not sink the scores below the fallback.
-            relative = nearest.data / nearest.max(axis=1).toarray()[owners(nearest.indptr)]
+            relative = nearest.data / nearest.max(axis=1).toarray()[row_indices(nearest.indptr)]
             return (with_data(nearest, relative**self.power) @ views).toarray()
 
         return predict

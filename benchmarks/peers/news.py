@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from benchmarks.peers.recency import ages, recent, trend, weighted
-from cohits.graph.arrays import Floats, Sparse, csr, keep_largest, order_within, owners, with_data
+from cohits.graph.arrays import Floats, Sparse, csr, keep_largest, order_within, row_indices, with_data
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.method import Scorer
@@ -80,13 +80,13 @@ class VisitKnn(NewsPeer):
         ranked.eliminate_zeros()
         nearest = keep_largest(ranked, self.k)
         scores = with_data(nearest, nearest.data / recency[nearest.indices]) @ views
-        confidence = read.sum(axis=1).clip(max=1)[owners(scores.indptr)]
+        confidence = read.sum(axis=1).clip(max=1)[row_indices(scores.indptr)]
         return with_data(scores, scores.data / _totals(scores) * confidence).toarray()
 
 
 def _totals(matrix: Sparse) -> Floats:
     """For each entry, the sum of its row."""
-    rows = owners(matrix.indptr)
+    rows = row_indices(matrix.indptr)
     return np.bincount(rows, matrix.data)[rows].clip(1e-30)
 
 
@@ -116,7 +116,7 @@ def _recency(graph: Graph, half_life_hours: float) -> Floats:
 def _co_reading(graph: Graph, half_life_hours: float, damping: float) -> tuple[Sparse, Floats]:
     """The faded and damped views, and for each article their total over its readers' other articles."""
     views = _views(graph, half_life_hours)
-    views = with_data(views, views.data * np.diff(graph.indptr)[owners(views.indptr)] ** -damping)
+    views = with_data(views, views.data * np.diff(graph.indptr)[row_indices(views.indptr)] ** -damping)
     return views, (_readers(graph) @ views.sum(axis=1) - views.sum(axis=0)).clip(0)
 
 

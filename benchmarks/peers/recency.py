@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cohits.graph.arrays import Floats, Ints, Sparse, csr, owners
+from cohits.graph.arrays import Floats, Ints, Sparse, csr, row_indices
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.times import HOUR
@@ -44,7 +44,7 @@ def _faded_views(graph: Graph, half_life_hours: float) -> Floats:
 
 def weighted(histories: Histories, articles: int, decay: float, memory_hours: float | None = None) -> Sparse:
     """Histories x articles. An article weighs `decay` times the one read after it, and halves every `memory_hours`."""
-    owner = owners(histories.indptr)
+    owner = row_indices(histories.indptr)
     weights = decay ** (histories.indptr[owner + 1] - 1.0 - np.arange(len(owner)))
     kept = np.flatnonzero(weights >= _LIGHTEST)
     if memory_hours:

@@ -10,6 +10,7 @@ from importlib import import_module
 
 from cohits import __version__
 from cohits.cells import printable
+from cohits.cli.spelling import with_flags
 from cohits.cli.stopping import Stopped, stoppable
 from cohits.errors import CohitsError, InputError, RefreshRunningError, StoreUnavailableError
 
@@ -33,6 +34,8 @@ _EXIT_CODES = {InputError: 2, StoreUnavailableError: 69, RefreshRunningError: 75
 
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
+        if isinstance(record.args, tuple):
+            record.args = tuple(map(with_flags, record.args))
         return printable(super().format(record))
 
 

@@ -13,5 +13,5 @@ def run(args: argparse.Namespace) -> None:
 
     with open_site(args) as site:
         site.export(args.output or sys.stdout.buffer)
-        if saved(site.store.read.marker())["address_key"]:
+        if saved(site.store.read.metadata())["address_key"]:
             log.info("The backup lacks the key that hashes visitors' addresses: copy that apart")

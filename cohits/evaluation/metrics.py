@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cohits.graph.arrays import Floats, Sparse, owners
+from cohits.graph.arrays import Floats, Sparse, row_indices
 from cohits.scoring.ranking import rounded
 
 K = 10  # the length of a list
@@ -13,7 +13,9 @@ def places(scores: Floats, targets: Sparse) -> Floats:
     """Where each target stands in its row, from 1, with ties as in a real list. Infinite if it can be on no list."""
     scores = rounded(scores)
     found = np.full(targets.nnz, np.inf)
-    for at, (row, column) in enumerate(zip(owners(targets.indptr).tolist(), targets.indices.tolist(), strict=True)):
+    for at, (row, column) in enumerate(
+        zip(row_indices(targets.indptr).tolist(), targets.indices.tolist(), strict=True)
+    ):
         line = scores[row]
         if (score := line[column]) > -np.inf:
             found[at] = 1 + np.count_nonzero(line[:column] >= score) + np.count_nonzero(line[column:] > score)
@@ -22,7 +24,7 @@ def places(scores: Floats, targets: Sparse) -> Floats:
 
 def measure(scores: Floats, targets: Sparse) -> Floats:
     """Cases x METRICS. Every case has a target."""
-    case, sizes = owners(targets.indptr), np.diff(targets.indptr)
+    case, sizes = row_indices(targets.indptr), np.diff(targets.indptr)
     place = places(scores, targets)
     place = place[np.lexsort((place, case))]
     found_so_far = np.arange(1, len(place) + 1) - targets.indptr[case]

@@ -8,7 +8,7 @@ import numpy as np
 from cohits.evaluation.protocols.replay import Timeline
 from cohits.evaluation.splits import Cases, sample
 from cohits.graph.activity import ROBOT
-from cohits.graph.arrays import Ints, Mask, owners, take_rows
+from cohits.graph.arrays import Ints, Mask, row_indices, take_rows
 from cohits.graph.model import Graph
 from cohits.times import HOUR, NO_TIME
 
@@ -78,7 +78,7 @@ def _hidden_readers(graph: Graph, random: np.random.Generator) -> Iterator[Exerc
 def _cut(graph: Graph, readers: Ints, random: np.random.Generator) -> tuple[Ints, Ints]:
     """Split each reader's edges: most readers are cut to a few articles, and some keep nearly all."""
     indptr, edges = take_rows(graph.indptr, readers)
-    owner, sizes = owners(indptr), np.diff(indptr)
+    owner, sizes = row_indices(indptr), np.diff(indptr)
     # Readers move on to later articles, but not so strictly that the ranker may count on it.
     published = graph.catalogue.published[graph.articles[edges]] * (random.random(len(readers)) < 0.25)[owner]
     edges = edges[np.lexsort((random.random(len(edges)), published, owner))]

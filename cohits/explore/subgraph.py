@@ -111,16 +111,16 @@ class Subgraph:
 
 def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
     [question] = recommender.by_id([question])
-    history, marker = recommender.histories([question])[0], recommender.store.read.marker()
+    history, metadata = recommender.histories([question])[0], recommender.store.read.metadata()
     if not len(history[0]):
         raise NotFoundError("there is no subgraph without a history: name a reader or an article that the store has")
     scorer, catalogue = recommender.lists.scorer, recommender.graph.catalogue
     if (reached := scorer.subgraph(history)) is None:
         raise InputError("that method expands no subgraph: use blend, cohits, cohits-iterative or hits")
-    [answer] = recommender.answer([replace(question, explain=False)], history, marker)
-    columns, values = recommender.lists.top(history, MAX_K, recommender.allowed(question.filters, marker))
+    [answer] = recommender.answer([replace(question, explain=False)], history, metadata)
+    columns, values = recommender.lists.top(history, MAX_K, recommender.allowed(question.filters, metadata))
     scores = dict(zip(columns[0].tolist(), values[0].tolist(), strict=True))
-    visible = recommender.allowed(Filters(), marker)
+    visible = recommender.allowed(Filters(), metadata)
 
     nodes = {at: ArticleNode(catalogue.ids[at], catalogue.titles[at], "read") for at in history[0].tolist()}
     read = set(nodes)

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from cohits.batching import in_parts
-from cohits.graph.arrays import Floats, Ints, order_within, owners, sums
+from cohits.graph.arrays import Floats, Ints, order_within, row_indices, sums
 from cohits.graph.clock import clock_of
 from cohits.times import HOUR, MINUTE, NO_TIME
 
@@ -31,7 +31,7 @@ class Reading(Protocol):
     last: Ints
 
     @property
-    def draws(self) -> Ints: ...
+    def id_hashes(self) -> Ints: ...
 
 
 class Totals(NamedTuple):
@@ -141,7 +141,7 @@ def _last_seen(graph: Reading) -> Ints:
 
 
 def _lower(earliest: Ints, graph: Reading) -> None:
-    groups = np.repeat(graph.draws % 65_521 % _GROUPS, np.diff(graph.indptr))
+    groups = np.repeat(graph.id_hashes % 65_521 % _GROUPS, np.diff(graph.indptr))
     np.minimum.at(earliest.reshape(-1), graph.articles * np.int64(_GROUPS) + groups, graph.first)
 
 
@@ -176,7 +176,7 @@ def _part(indptr: Ints, articles: Ints, first: Ints, size: int, clock: int) -> F
     trends[-1] = sums(articles[recent], votes[recent] * np.exp2(ages[recent] / -TREND_HALF_LIVES[-1]), size)
 
     recent = np.flatnonzero(ages < _FADED_OUT * TREND_HALF_LIVES[-2])
-    rows = owners(indptr)[recent]
+    rows = row_indices(indptr)[recent]
     order = order_within(rows, first[recent])
     recent, follows = recent[order], np.zeros(len(recent), bool)
     follows[1:] = (np.diff(rows[order]) == 0) & (np.diff(first[recent]) < VISIT_GAP)

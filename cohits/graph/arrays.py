@@ -30,7 +30,7 @@ def offsets(lengths: Ints) -> Ints:
     return indptr
 
 
-def owners(indptr: Ints) -> Ints:
+def row_indices(indptr: Ints) -> Ints:
     """The row of each entry."""
     return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
 
@@ -67,7 +67,7 @@ def csr(data: NDArray[Any], indices: Ints, indptr: Ints, columns: int) -> Sparse
 
 def rows_sum_to_one(matrix: Sparse) -> Sparse:
     """An empty row stays empty."""
-    rows = owners(matrix.indptr)
+    rows = row_indices(matrix.indptr)
     return csr(
         matrix.data / sums(rows, matrix.data, matrix.shape[0])[rows], matrix.indices, matrix.indptr, matrix.shape[1]
     )

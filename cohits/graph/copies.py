@@ -11,14 +11,14 @@ _FEWEST_TERMS = 3  # shorter texts, such as "Weather", are alike by chance
 _MIXERS = np.random.default_rng(0).integers(2**62, size=(10, 3)).astype(np.uint64) * np.uint64(4) + np.uint64(1)
 
 
-def signatures(terms: Sparse, term_draws: Ints) -> Ints:
+def signatures(terms: Sparse, term_hashes: Ints) -> Ints:
     """Articles x 10 MinHash signatures, of which copies very likely share one. They are 0 for a very short text."""
     found = np.zeros((terms.shape[0], len(_MIXERS)), np.uint64)
     lengths = np.diff(terms.indptr)
     some = np.flatnonzero(lengths)
     for band, mixers in enumerate(_MIXERS if len(some) else ()):
         for mixer in mixers:
-            hashes = (term_draws.astype(np.uint64) * mixer >> np.uint64(43)).astype(np.uint32)[terms.indices]
+            hashes = (term_hashes.astype(np.uint64) * mixer >> np.uint64(43)).astype(np.uint32)[terms.indices]
             found[some, band] = (found[some, band] << np.uint64(21)) | np.minimum.reduceat(hashes, terms.indptr[some])
     found[lengths < _FEWEST_TERMS] = 0
     return found

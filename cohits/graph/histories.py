@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cohits.graph.arrays import Ints, Sparse, csr, offsets, owners, take_rows
+from cohits.graph.arrays import Ints, Sparse, csr, offsets, row_indices, take_rows
 from cohits.times import NO_TIME
 
 
@@ -45,7 +45,7 @@ class Histories:
     @cached_property
     def rows(self) -> Ints:
         """The history of each entry."""
-        return owners(self.indptr)
+        return row_indices(self.indptr)
 
     @cached_property
     def last(self) -> tuple[Ints, Ints]:

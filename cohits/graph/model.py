@@ -8,11 +8,11 @@ import numpy as np
 
 from cohits.batching import in_parts
 from cohits.graph.activity import Activity
-from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets, order_within, owners, take_rows
+from cohits.graph.arrays import Ints, Mask, Sparse, csr, offsets, order_within, row_indices, take_rows
 from cohits.graph.catalogue import Catalogue
 from cohits.graph.change import Change
 from cohits.graph.histories import Histories
-from cohits.graph.sampling import draws, pair_hashes
+from cohits.graph.sampling import id_hashes, pair_hashes
 from cohits.times import NO_TIME
 
 _EDGES_AT_ONCE = 100_000
@@ -80,9 +80,9 @@ class Graph:
         return secrets.token_hex(8)
 
     @cached_property
-    def draws(self) -> Ints:
+    def id_hashes(self) -> Ints:
         """A fixed random number for each reader."""
-        return draws(self.readers)
+        return id_hashes(self.readers)
 
     @cached_property
     def sequence(self) -> Ints:
@@ -94,7 +94,7 @@ class Graph:
 
         def work(readers: slice) -> None:
             indptr = self.indptr[readers.start : readers.stop + 1]
-            edges, rows = slice(indptr[0], indptr[-1]), owners(indptr)
+            edges, rows = slice(indptr[0], indptr[-1]), row_indices(indptr)
             times, starts = self.first[edges].copy(), (indptr - indptr[0])[rows]
             untimed = np.flatnonzero(times == NO_TIME)
             times[untimed] += self.hashes(rows[untimed] + readers.start, self.articles[edges][untimed])
@@ -107,7 +107,7 @@ class Graph:
     @cached_property
     def rows(self) -> Ints:
         """The reader of each edge."""
-        return owners(self.indptr)
+        return row_indices(self.indptr)
 
     @cached_property
     def browsed(self) -> Sparse:
@@ -122,13 +122,13 @@ class Graph:
 
     def hashes(self, rows: Ints, columns: Ints) -> Ints:
         """A fixed random number for each of these pairs of reader and article."""
-        return pair_hashes(self.draws[rows], self.catalogue.multipliers[columns])
+        return pair_hashes(self.id_hashes[rows], self.catalogue.multipliers[columns])
 
     def rows_of(self, edges: Ints) -> Ints:
         """The readers of some edges, given in ascending order."""
         if len(edges) < len(self.indptr):
             return np.searchsorted(self.indptr, edges, "right") - 1
-        return owners(np.searchsorted(edges, self.indptr))
+        return row_indices(np.searchsorted(edges, self.indptr))
 
     def locate(self, rows: Ints, columns: Ints) -> tuple[Ints, Mask]:
         """Where the edge of each pair is or would go, and whether it is there. A bisection within each reader."""
@@ -144,7 +144,7 @@ class Graph:
         """The same readers and articles with only these edges."""
         indptr = offsets(np.bincount(self.rows[edges], minlength=len(self.readers)))
         kept = self._with(self.readers, indptr, edges)
-        kept.draws = self.draws
+        kept.id_hashes = self.id_hashes
         return kept
 
     def take(self, readers: Ints, among: Ints | None = None) -> "Graph":
@@ -156,7 +156,7 @@ class Graph:
             kept = np.flatnonzero(wanted.take(self.articles.take(at)))
             indptr, at = np.searchsorted(kept, indptr), at[kept]
         taken = self._with([self.readers[row] for row in readers.tolist()], indptr, at)
-        taken.draws = self.draws[readers]
+        taken.id_hashes = self.id_hashes[readers]
         return taken
 
     def before(self, moment: int) -> "Graph":
@@ -168,7 +168,7 @@ class Graph:
     def histories(self, readers: Ints) -> Histories:
         """What these readers have read, asked at the log's clock or, if that is later, at their own last view."""
         indptr, at = take_rows(self.indptr, readers)
-        at = at[order_within(owners(indptr), self.last[at])]
+        at = at[order_within(row_indices(indptr), self.last[at])]
         asked_at = np.maximum(self.activity.last_seen[readers], self.activity.clock)
         return Histories(indptr, self.articles[at], self.last[at], self.counts[at], asked_at)
 

@@ -27,19 +27,19 @@ class Sampling(NamedTuple):
         return np.maximum(times, 0) - self.spread * np.log((hashes + 0.5) / PRIME)
 
 
-def draw(name: str) -> int:
+def id_hash(name: str) -> int:
     """A fixed random number for an id."""
     return zlib.crc32(name.encode())
 
 
-def draws(names: Sequence[str]) -> Ints:
+def id_hashes(names: Sequence[str]) -> Ints:
     return np.fromiter(map(zlib.crc32, map(str.encode, names)), np.int64, len(names))
 
 
 def multipliers(articles: Sequence[str]) -> Ints:
-    return draws(articles) % (PRIME - 1) + 1
+    return id_hashes(articles) % (PRIME - 1) + 1
 
 
-def pair_hashes(reader_draws: Ints, article_multipliers: Ints) -> Ints:
+def pair_hashes(reader_hashes: Ints, article_multipliers: Ints) -> Ints:
     """Uniform below PRIME. It is arithmetic that Cypher and SQL can do."""
-    return reader_draws * article_multipliers % PRIME
+    return reader_hashes * article_multipliers % PRIME

@@ -9,9 +9,20 @@ from scipy import sparse
 
 from cohits.batching import in_parts
 from cohits.graph import copies
-from cohits.graph.arrays import Floats, Ints, Mask, Sparse, csr, inverse, keep_largest, owners, top_of_rows, with_data
+from cohits.graph.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    Sparse,
+    csr,
+    inverse,
+    keep_largest,
+    row_indices,
+    top_of_rows,
+    with_data,
+)
 from cohits.graph.frequencies import Frequencies, idf
-from cohits.graph.sampling import draws
+from cohits.graph.sampling import id_hashes
 
 LEADING_TERMS = 128
 _LEADING_ARTICLES = 64, 500  # of each term: the most that keep a search from every article within
@@ -121,16 +132,16 @@ def vectors(terms: Sparse, vocabulary: Sequence[str], frequencies: Frequencies) 
     used, words = _used(terms, vocabulary)
     weights = np.zeros(len(vocabulary), np.float32)
     weights[used] = idf(frequencies, words)
-    weights, rows = (1 + np.log(terms.data)) * weights[terms.indices], owners(terms.indptr)
+    weights, rows = (1 + np.log(terms.data)) * weights[terms.indices], row_indices(terms.indptr)
     return with_data(terms, weights / np.sqrt(np.bincount(rows, weights**2, terms.shape[0]), dtype=np.float32)[rows])
 
 
 def _of_each(terms: Sparse, vocabulary: Sequence[str], frequencies: Frequencies) -> tuple[Sparse, Ints]:
     """What depends on an article's own text alone: its leading terms and its signatures."""
     used, words = _used(terms, vocabulary)
-    term_draws = np.zeros(len(vocabulary), np.int64)
-    term_draws[used] = draws(words)
-    return keep_largest(vectors(terms, vocabulary, frequencies), LEADING_TERMS), copies.signatures(terms, term_draws)
+    term_hashes = np.zeros(len(vocabulary), np.int64)
+    term_hashes[used] = id_hashes(words)
+    return keep_largest(vectors(terms, vocabulary, frequencies), LEADING_TERMS), copies.signatures(terms, term_hashes)
 
 
 def _used(terms: Sparse, vocabulary: Sequence[str]) -> tuple[Ints, list[str]]:
@@ -149,10 +160,10 @@ def _reached(
     """Whose neighbours may differ, given the `difference` in the postings of the `touched` terms."""
     shifted = np.unique(difference.indices)
     affected = (leading[:, touched] @ abs(difference[:, shifted])).tocsr()  # articles x shifted
-    rows, others = owners(affected.indptr), shifted[affected.indices]
+    rows, others = row_indices(affected.indptr), shifted[affected.indices]
     now = (leading @ postings[:, shifted]).multiply(affected > 0).tocsr()
     reached = np.zeros(len(neighbours), bool)
-    reached[owners(now.indptr)[now.data >= 0.999 * cosines[owners(now.indptr), -1]]] = True
+    reached[row_indices(now.indptr)[now.data >= 0.999 * cosines[row_indices(now.indptr), -1]]] = True
     is_shifted = np.zeros(len(neighbours) + 1, bool)
     is_shifted[shifted] = True
     holders, places = np.nonzero(is_shifted[neighbours])

@@ -47,7 +47,7 @@ def create_app(engine: Engine, key: str | None) -> FastAPI:
     def health() -> dict[str, str]:
         """200 while the store answers, otherwise 503. It needs no key."""
         try:
-            engine.site.store.read.marker()
+            engine.site.store.read.metadata()
         except StoreError:
             raise StoreError("the store does not answer") from None  # its address is not for everyone
         return {"status": "ok", "method": engine.model.method}

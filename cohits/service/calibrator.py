@@ -23,7 +23,7 @@ class Calibrator:
         self._stopped, self._using_store = threading.Event(), threading.Lock()
         self._fixed_at = ""  # the stamp of the snapshot whose frequencies were last saved
         with suppress(StoreError):  # the model reports those
-            self._check(site.snapshots.current(site.store.read.marker()), blend=False)
+            self._check(site.snapshots.current(site.store.read.metadata()), blend=False)
 
     def start(self, snapshot: Callable[[], Snapshot], *, blend: bool) -> None:
         threading.Thread(target=self._run, args=(snapshot, blend), name="cohits-calibration", daemon=True).start()
@@ -48,7 +48,7 @@ class Calibrator:
     def _check(self, snapshot: Snapshot, *, blend: bool) -> None:
         def write(work: Callable[..., Any], *arguments: object) -> None:
             def if_same_store(current: Edit) -> None:
-                if snapshot.precedes(current.marker):
+                if snapshot.precedes(current.metadata):
                     work(current, *arguments)
 
             with self._using_store:
@@ -58,8 +58,8 @@ class Calibrator:
         with self._using_store:
             if self._stopped.is_set() or self.site.store.read_only:
                 return
-            marker = self.site.store.read.marker()
+            metadata = self.site.store.read.metadata()
         if snapshot.stamp != self._fixed_at and fix_frequencies(snapshot.graph.catalogue, write):
             self._fixed_at = snapshot.stamp
         if blend:
-            calibrate_blend(snapshot.graph, marker, write)
+            calibrate_blend(snapshot.graph, metadata, write)

@@ -28,7 +28,7 @@ def routes(engine: Engine) -> APIRouter:
         """The newest articles that may be shown and have each word of `q` in their id, title or categories."""
         recommender, words = model.recommender(), _folded(q).split()
         catalogue = recommender.graph.catalogue
-        shown = np.flatnonzero(recommender.allowed(Filters(), site.store.read.marker()))
+        shown = np.flatnonzero(recommender.allowed(Filters(), site.store.read.metadata()))
         newest_first = shown[np.argsort(-catalogue.published[shown], kind="stable")].tolist()
         return _headlines(catalogue, islice((at for at in newest_first if _has(words, catalogue, at)), limit))
 

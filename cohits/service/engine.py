@@ -54,17 +54,17 @@ class Engine:
     def _answer(self, method: str, asked: list[Question]) -> list[tuple[Recommendations, bool]]:
         """Each answer, and whether to wait for a new fit: its history has a newer article, or the store is new."""
         current, reads = self.model.histories(method), self.site.store.read
-        recommender, marker = current.recommender, reads.marker()
+        recommender, metadata = current.recommender, reads.metadata()
         questions = list(recommender.by_id(asked))
-        histories, unknown = current.of(questions, marker)
-        replaced = not recommender.snapshot.precedes(marker)
+        histories, unknown = current.of(questions, metadata)
+        replaced = not recommender.snapshot.precedes(metadata)
         behind = [replaced] * len(questions)
         # Only a catalogued article is worth a new fit. Anyone can make up an id, and even post a view of it.
-        keys = reads.keys(list(unknown), []) if unknown and marker.stamp != recommender.snapshot.stamp else []
+        keys = reads.keys(list(unknown), []) if unknown and metadata.stamp != recommender.snapshot.stamp else []
         if new := [key.id for key in keys if key.catalogued]:
             readers = set(reads.edges([one.user for one in questions if one.user is not None], new).users)
             behind = [replaced or one.user in readers or not set(one.read).isdisjoint(new) for one in questions]
-        return list(zip(recommender.answer(questions, histories, marker), behind, strict=True))
+        return list(zip(recommender.answer(questions, histories, metadata), behind, strict=True))
 
     async def _catch_up(self) -> None:
         asked = time.monotonic()

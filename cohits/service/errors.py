@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 import traceback
 
 from fastapi.exceptions import RequestValidationError
@@ -24,8 +23,10 @@ def response_to(error: Exception) -> Response:
     status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
     if status == 500:
         log_failure("answering a request", error)
-    message = str(error) if isinstance(error, CohitsError) else "the service failed: its log says where"
-    message = re.sub(r"([.;]|: pass)? --[a-z-]+ .*", "", message)  # advice for the command line
+    if isinstance(error, CohitsError):
+        message = error.cause.spelled(lambda option: option.name)  # its advice is of options that no request has
+    else:
+        message = "the service failed: its log says where"
     return refusal(status, message, {"Retry-After": "5"} if status == 503 else None)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from cohits.graph.arrays import find, offsets
 from cohits.graph.changed_readers import ChangedReaders
 from cohits.graph.histories import Histories
-from cohits.graph.stores.interface import Marker
+from cohits.graph.stores.interface import Metadata
 from cohits.tasks.question import Question
 from cohits.tasks.recommend import Recommender
 
@@ -17,10 +17,10 @@ class CurrentHistories:
         self.recommender = recommender
         self._changed = ChangedReaders(recommender.snapshot)
 
-    def of(self, questions: list[Question], marker: Marker) -> tuple[Histories, set[str]]:
+    def of(self, questions: list[Question], metadata: Metadata) -> tuple[Histories, set[str]]:
         """The same as `Recommender.histories`."""
         snapshot = self.recommender.snapshot
-        if snapshot.trimmed or (changed := self._changed.up_to(marker, self.recommender.store.read)) is None:
+        if snapshot.trimmed or (changed := self._changed.up_to(metadata, self.recommender.store.read)) is None:
             return self.recommender.histories(questions)
         graph = self.recommender.graph
         rows = find(graph.readers, ["" if one.read or one.user in changed else one.user or "" for one in questions])

@@ -8,7 +8,7 @@ import time
 
 from cohits.errors import StoreError
 from cohits.graph.histories import Histories
-from cohits.graph.stores.interface import Marker
+from cohits.graph.stores.interface import Metadata
 from cohits.scoring.blend.jit import compile_all
 from cohits.scoring.blend.related import Related
 from cohits.service.calibrator import Calibrator
@@ -39,7 +39,7 @@ class Model:
         self._wake = threading.Event()
         compile_all()
         self._calibrator = Calibrator(site)
-        self._fit(time.monotonic(), site.store.read.marker())
+        self._fit(time.monotonic(), site.store.read.metadata())
         self.fit_seconds = 0.0  # the first fit compiles and reads everything, so it says little of the next
         self._thread = threading.Thread(target=self._keep_fresh, name="cohits-model", daemon=True)
         self._thread.start()
@@ -50,11 +50,11 @@ class Model:
 
     def histories(self, method: str | None = None) -> CurrentHistories:
         """Any method but the served one is fitted on demand, to the same snapshot, and so can be slow to give."""
-        (marker, fitted), store = self._state, self.site.store
+        (metadata, fitted), store = self._state, self.site.store
         name = method or self.method
         if name not in fitted:
             served, related = fitted[self.method].recommender, name == RELATED
-            chosen = Related() if related else configured(name, marker)
+            chosen = Related() if related else configured(name, metadata)
             fitted[name] = CurrentHistories(Recommender(store, served.snapshot, chosen, whole=related, earlier=served))
         return fitted[name]
 
@@ -93,23 +93,23 @@ class Model:
             self._wake.clear()
 
     def _check(self) -> None:
-        started, marker, old = time.monotonic(), self.site.store.read.marker(), self._state[0]
-        if (marker.stamp, marker.settings) == (old.stamp, old.settings):
+        started, metadata, old = time.monotonic(), self.site.store.read.metadata(), self._state[0]
+        if (metadata.stamp, metadata.settings) == (old.stamp, old.settings):
             self.level_at, self._hurried = started, False
         elif (
-            marker.epoch != old.epoch
-            or not self.recommender().snapshot.precedes(marker)
+            metadata.epoch != old.epoch
+            or not self.recommender().snapshot.precedes(metadata)
             or started - self._fitted_at >= rest(self.fit_seconds, self._hurried)
         ):
-            self._fit(started, marker)
+            self._fit(started, metadata)
 
-    def _fit(self, started: float, marker: Marker) -> None:
+    def _fit(self, started: float, metadata: Metadata) -> None:
         self._hurried, self._started_at = False, started
         sys.setswitchinterval(_SWITCH_SECONDS)
         try:
-            recommender = self.site.recommender(self.method, whole=True, marker=marker)
-            _warm_up(recommender, marker)
-            self._state = marker, {self.method: CurrentHistories(recommender)}
+            recommender = self.site.recommender(self.method, whole=True, metadata=metadata)
+            _warm_up(recommender, metadata)
+            self._state = metadata, {self.method: CurrentHistories(recommender)}
             self.level_at = started
         finally:  # a fit that fails earns its rest too
             sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
@@ -122,9 +122,9 @@ def rest(fit_seconds: float, hurried: bool) -> float:
     return 0 if hurried or fit_seconds < _QUICK_SECONDS else fit_seconds
 
 
-def _warm_up(recommender: Recommender, marker: Marker) -> None:
+def _warm_up(recommender: Recommender, metadata: Metadata) -> None:
     """Compile, and fill what is computed on first use, so that no request waits for it."""
     graph = recommender.graph
     recommender.lists.scorer.prepare()
     histories = Histories.of([list(graph.catalogue.linking.values())[-2:], []], graph.activity.clock)
-    recommender.answer([Question(explain=True)] * 2, histories, marker)
+    recommender.answer([Question(explain=True)] * 2, histories, metadata)

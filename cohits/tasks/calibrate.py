@@ -7,7 +7,7 @@ from typing import Any
 from cohits.graph import frequencies
 from cohits.graph.catalogue import Catalogue
 from cohits.graph.model import Graph
-from cohits.graph.stores.interface import Marker
+from cohits.graph.stores.interface import Metadata
 from cohits.graph.writing import settings
 from cohits.graph.writing.edit import Edit
 from cohits.tasks.lists import configured
@@ -23,12 +23,12 @@ def fix_frequencies(catalogue: Catalogue, write: Write) -> bool:
     return due
 
 
-def calibrate_blend(graph: Graph, marker: Marker, write: Write) -> bool:
+def calibrate_blend(graph: Graph, metadata: Metadata, write: Write) -> bool:
     """Fit and save the ranker's weights, if they are due. Returns whether they were."""
     from cohits.evaluation import calibration
 
-    if due := calibration.due(graph, settings.saved(marker)["calibration"]):
+    if due := calibration.due(graph, settings.saved(metadata)["calibration"]):
         log.info("Calibrating the blend on this log")
-        weights, record = calibration.calibrate(configured("blend", marker), graph)
+        weights, record = calibration.calibrate(configured("blend", metadata), graph)
         write(settings.save, {"methods": {"blend": {"weights": weights}}, "calibration": record})
     return due

@@ -17,13 +17,13 @@ from cohits.times import NO_TIME, Duration
 
 
 def forget(store: Store, users: list[str], address: str | None, key_file: Path, *, dry_run: bool) -> int:
-    marker = store.read.marker()
-    if settings.saved(marker)["address_key"]:
+    metadata = store.read.metadata()
+    if settings.saved(metadata)["address_key"]:
         unknown = set(users).difference(store.read.known_readers(users))
         if any(map(addresses.is_address, unknown)):
             raise InputError("a web log's visitor is not stored under their address: give it with --address")
     if address:
-        settings.check_key(marker, addresses.key_name(key_file), key_file)
+        settings.check_key(metadata, addresses.key_name(key_file), key_file)
         users = [*users, addresses.reader_id(address, key_file)]
     if not users:
         raise InputError("name a reader or an address to forget")

@@ -55,7 +55,7 @@ def ingest(
 def _note_key(current: Edit, key_file: Path, new: bool) -> None:
     name = key_name(key_file)
     if not new:
-        settings.check_key(current.marker, name, key_file)
+        settings.check_key(current.metadata, name, key_file)
     settings.save(current, {"address_key": name})
 
 

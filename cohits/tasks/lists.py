@@ -6,7 +6,7 @@ from cohits.graph.arrays import Floats, Ints, Mask
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
-from cohits.graph.stores.interface import Marker
+from cohits.graph.stores.interface import Metadata
 from cohits.graph.writing.settings import saved
 from cohits.scoring import registry
 from cohits.scoring.baselines import Popular
@@ -15,10 +15,10 @@ from cohits.tasks.question import Filters
 from cohits.times import NO_TIME, now
 
 
-def configured(name: str | None, marker: Marker) -> Method:
+def configured(name: str | None, metadata: Metadata) -> Method:
     """The named method, or the default, with the settings saved in the store."""
     name = name or registry.DEFAULT
-    return registry.make(name, saved(marker)["methods"].get(name))
+    return registry.make(name, saved(metadata)["methods"].get(name))
 
 
 def allowed(graph: Graph, filters: Filters, listed: Mask | None = None) -> Mask:

@@ -1,7 +1,7 @@
 """Bringing the data of a format 1 store up to today's format, the same on both stores.
 
 Opening the store has already added the tables or indexes, and raised the format so that an older cohits stops using
-it. Each step here can be repeated, and the marker says that they are due until the last is done.
+it. Each step here can be repeated, and the metadata says that they are due until the last is done.
 """
 
 import logging
@@ -28,14 +28,14 @@ _ARTICLES_AT_ONCE = 2_000
 
 
 def migrate(store: Store) -> None:
-    if not (old := store.read.marker().migrating_from):
+    if not (old := store.read.metadata().migrating_from):
         return
     log.info("Bringing %s%s from format %d to %d", "a temporary copy of " * store.read_only, store.name, old, FORMAT)
     clock = now()
 
     def step(work: Callable[..., object], *arguments: object) -> None:
         """Another process may have finished first, and what was written since must not be taken for format 1."""
-        edit(store, lambda current: current.marker.migrating_from and work(current, *arguments))
+        edit(store, lambda current: current.metadata.migrating_from and work(current, *arguments))
 
     for ids in track(batches(store.read.article_ids(), _ARTICLES_AT_ONCE), "Migrating articles", size=len):
         odd = [one for one in store.read.articles(ids, text=False) if one.withdrawn or one.edited_at > clock]
@@ -53,7 +53,7 @@ def migrate(store: Store) -> None:
         store.scrub()
         with suppress(OSError):
             cache.erase(store.cache_file, forgotten)
-    step(lambda current: setattr(current.marker, "migrating_from", 0))
+    step(lambda current: setattr(current.metadata, "migrating_from", 0))
 
 
 def _date_articles(current: Edit, ids: list[str], clock: int) -> None:
@@ -86,6 +86,6 @@ def _mark_counts(current: Edit, pairs: list[Pair]) -> None:
 
 def _mend_refreshes(current: Edit, forgotten: Forgotten) -> None:
     clear_error(current, forgotten)
-    done = refreshes(current.marker)["done"]
+    done = refreshes(current.metadata)["done"]
     if done and done["readers"] and not current.tx.counts()["lists"]:  # that run wrote only a file
         record(current, done=None)

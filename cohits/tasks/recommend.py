@@ -11,7 +11,7 @@ from cohits.graph.histories import Histories
 from cohits.graph.live import StoreHops, read_histories
 from cohits.graph.matching import match
 from cohits.graph.snapshot import Snapshot
-from cohits.graph.stores.interface import Marker, Store
+from cohits.graph.stores.interface import Metadata, Store
 from cohits.ingest.urls import is_url, url_key
 from cohits.results import Basis, Recommendation, Recommendations
 from cohits.scoring.method import Method, Reason
@@ -34,9 +34,9 @@ class Recommender:
         self.lists: Lists = Lists(method, self.graph, hops, earlier.lists if earlier and whole else None)
         self._listed: tuple[object, Mask] = None, self.graph.catalogue.listed
 
-    def recommend(self, question: Question, marker: Marker | None = None) -> Recommendations:
+    def recommend(self, question: Question, metadata: Metadata | None = None) -> Recommendations:
         [question] = questions = self.by_id([question])
-        [answer] = self.answer(questions, self.histories(questions)[0], marker or self.store.read.marker())
+        [answer] = self.answer(questions, self.histories(questions)[0], metadata or self.store.read.metadata())
         check_known(question, answer)
         return answer
 
@@ -59,17 +59,17 @@ class Recommender:
     def histories(self, questions: Sequence[Question]) -> tuple[Histories, set[str]]:
         return read_histories(self.store.read, self.graph, [(one.user, one.read) for one in questions])
 
-    def allowed(self, filters: Filters, marker: Marker) -> Mask:
-        (known, listed), state = self._listed, (marker.store_id, marker.removals)
+    def allowed(self, filters: Filters, metadata: Metadata) -> Mask:
+        (known, listed), state = self._listed, (metadata.store_id, metadata.removals)
         if known != state:
-            if marker.stamp != self.snapshot.stamp:
+            if metadata.stamp != self.snapshot.stamp:
                 removed = find(self.graph.catalogue.ids, self.store.read.article_ids(removed_only=True))
                 listed = self.graph.catalogue.eligible.copy()
                 listed[removed[removed >= 0]] = False
             self._listed = state, listed
         return allowed(self.graph, filters, listed)
 
-    def answer(self, questions: Sequence[Question], histories: Histories, marker: Marker) -> list[Recommendations]:
+    def answer(self, questions: Sequence[Question], histories: Histories, metadata: Metadata) -> list[Recommendations]:
         """Questions that differ only in their history and in what they exclude are scored together."""
         groups: dict[tuple[tuple[str, ...], int | None, int], list[int]] = {}
         for row, question in enumerate(questions):
@@ -77,7 +77,7 @@ class Recommender:
         answers: dict[int, Recommendations] = {}
         for rows in groups.values():
             some = histories.take(np.array(rows)) if len(groups) > 1 else histories
-            mask = self.allowed(questions[rows[0]].filters, marker)
+            mask = self.allowed(questions[rows[0]].filters, metadata)
             answers |= zip(rows, self._answer([questions[row] for row in rows], some, mask), strict=True)
         return [answers[row] for row in range(len(questions))]
 

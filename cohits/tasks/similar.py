@@ -9,7 +9,7 @@ from cohits.graph.arrays import Floats, find
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
-from cohits.graph.stores.interface import Marker
+from cohits.graph.stores.interface import Metadata
 from cohits.results import SimilarReader
 from cohits.scoring.blend.related import Related
 from cohits.scoring.initial import InitialScores
@@ -18,14 +18,14 @@ from cohits.scoring.ranking import best
 from cohits.tasks.lists import configured
 
 
-def related_method(by: str, marker: Marker) -> Method:
+def related_method(by: str, metadata: Metadata) -> Method:
     """Related articles are this method's list for a history of just the one."""
     if by == "blend":
         return Related()
-    return _Cosine(None if _checked(by, "blend, text or factors") == "text" else configured("mf", marker))
+    return _Cosine(None if _checked(by, "blend, text or factors") == "text" else configured("mf", metadata))
 
 
-def similar_readers(graph: Graph, marker: Marker, user: str, by: str, k: int) -> list[SimilarReader]:
+def similar_readers(graph: Graph, metadata: Metadata, user: str, by: str, k: int) -> list[SimilarReader]:
     _checked(by, "text or factors")
     rows = find(graph.readers, [user])
     if rows[0] < 0:
@@ -34,7 +34,7 @@ def similar_readers(graph: Graph, marker: Marker, user: str, by: str, k: int) ->
         initial = InitialScores(graph, keep_profiles=False)
         scores = initial.readers(initial.targets(graph.histories(rows)))[0]
     else:
-        factors = _unit(configured("mf", marker).fit(graph).reader_factors)  # type: ignore[attr-defined]
+        factors = _unit(configured("mf", metadata).fit(graph).reader_factors)  # type: ignore[attr-defined]
         scores = factors @ factors[rows[0]]
     scores[rows[0]] = -np.inf
     chosen = [row for row in best(scores, k).tolist() if scores[row] > 0]

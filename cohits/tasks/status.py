@@ -50,12 +50,12 @@ class Status:
 
 
 def status(store: Store) -> Status:
-    marker, counts = store.read.marker(), store.read.counts()
-    settings, record = saved(marker), refreshes(marker)
+    metadata, counts = store.read.metadata(), store.read.counts()
+    settings, record = saved(metadata), refreshes(metadata)
     last, done = record["last"] or {}, record["done"] or {}
     return Status(
         store=store.name,
-        format=marker.format,
+        format=metadata.format,
         articles=counts["catalogued"],
         uncatalogued=counts["articles"] - counts["catalogued"],
         **{name: counts[name] for name in ("hidden", "withdrawn", "readers", "forgotten", "views", "edges", "lists")},
@@ -64,7 +64,7 @@ def status(store: Store) -> Status:
         last_refresh_seconds=last.get("seconds"),
         last_refresh_error=last.get("error"),
         last_good_refresh=to_datetime(done.get("started")),
-        lists_behind_since=to_datetime(marker.unlisted_since or None),
+        lists_behind_since=to_datetime(metadata.unlisted_since or None),
         calibrated=to_datetime((settings["calibration"] or {}).get("at")),
         retention=timedelta(microseconds=settings["retention"]) if settings["retention"] else None,
     )

@@ -13,7 +13,7 @@ import cohits
 from cohits.cli import main
 from cohits.cli.demo import SAMPLE
 from cohits.explore import browser
-from cohits.graph.arrays import owners
+from cohits.graph.arrays import row_indices
 from tests.support.logs import planted, records, view
 
 ODD = "it's \\u0027 :User $article\n//;"
@@ -104,7 +104,7 @@ def test_the_expansion_is_the_one_that_the_blend_used(neo4j, run, timed):
             assert sorted(row["readers"]) == [graph.readers[at] for at in used.readers]
             edges = {
                 (graph.readers[reader], graph.catalogue.ids[article])
-                for reader, article in zip(used.readers[owners(used.indptr)], used.articles, strict=True)
+                for reader, article in zip(used.readers[row_indices(used.indptr)], used.articles, strict=True)
             }
             assert set(row["reached"]) == {article for _, article in edges}
             assert {tuple(ids(path)) for path in row["views"]} == {one for one in edges if one[0] in row["readers"][:8]}

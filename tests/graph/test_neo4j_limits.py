@@ -152,7 +152,7 @@ def test_a_task_is_never_split_between_two_stores(neo4j):
     with cohits.open(neo4j.uri) as site:
         load_sample(site)
         store, old_cache = site.store, site.store.cache_file
-        store.read.marker()
+        store.read.metadata()
         neo4j.clear()
         cohits.open(neo4j.uri).close()
         with pytest.raises(cohits.StoreUnavailableError, match="replaced"):

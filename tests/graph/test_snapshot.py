@@ -65,7 +65,7 @@ def test_the_cache_is_rebuilt(address, damage):
 def test_a_gap_in_the_changes_causes_a_pull(site, pulls):
     site.graph()
     site.ingest(views=[view("u", "a")])
-    edit.edit(site.store, lambda current: current.tx.delete_changes(current.marker.revision))
+    edit.edit(site.store, lambda current: current.tx.delete_changes(current.metadata.revision))
     site.ingest(views=[view("v", "a")])
     assert site.graph().readers == ["u", "v"]
     assert len(pulls) == 2

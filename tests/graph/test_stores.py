@@ -32,10 +32,10 @@ def exported(site):
 
 def test_loading_twice_changes_nothing(site):
     first = load_sample(site)
-    marker, second = site.store.read.marker(), load_sample(site)
+    metadata, second = site.store.read.metadata(), load_sample(site)
     assert (first.articles_added, first.views_added, first.readers_added) == (40, 755, 150)
     assert (second.articles_unchanged, second.views_known, second.views_added) == (40, 755, 0)
-    assert site.store.read.marker() == marker
+    assert site.store.read.metadata() == metadata
 
 
 def test_overlapping_exports_unite_times_and_take_the_largest_untimed_count(site):
@@ -144,7 +144,7 @@ def test_the_papers_reader_table_keeps_the_sample_group(site, tmp_path):
 
 
 def test_a_newer_format_is_refused(site, address):
-    site.store.write(lambda tx, _: tx.put_marker({"format": 3}))
+    site.store.write(lambda tx, _: tx.put_metadata({"format": 3}))
     with pytest.raises(cohits.StoreError, match=r"format 3.*upgrade"):
         cohits.open(address)
 

@@ -67,7 +67,7 @@ def test_histories_are_always_those_in_the_store(address, max_views):
         ):
             change()
             for some in (questions, questions[10:20]):
-                ours, our_unknown = current.of(some, site.store.read.marker())
+                ours, our_unknown = current.of(some, site.store.read.metadata())
                 stored, unknown = recommender.histories(some)
                 np.testing.assert_equal(vars(ours), vars(stored))
                 assert our_unknown == unknown

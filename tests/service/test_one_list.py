@@ -44,7 +44,7 @@ def test_every_interface_gives_the_same_list_on_either_store(address, tmp_path, 
         site.ingest(articles, views)
         assert site.refresh().calibrated
         client, graph = serve(site), site.graph()
-        evaluated = measuring._fit("blend", configured("blend", site.store.read.marker()), graph)
+        evaluated = measuring._fit("blend", configured("blend", site.store.read.metadata()), graph)
         for reader, items in expected.items():
             names = [one for one, _ in items]
             assert [(one.article_id, one.score) for one in site.recommend(reader)] == items
@@ -97,7 +97,7 @@ def test_a_model_kept_through_any_writes_equals_a_fresh_one(tmp_path, monkeypatc
             kept.prepare()
             kept_work += sum(solved)
             graph = Snapshots(site.store).pull().graph
-            fresh, everyone = configured("blend", site.store.read.marker()).fit(graph), np.arange(graph.shape[0])
+            fresh, everyone = configured("blend", site.store.read.metadata()).fit(graph), np.arange(graph.shape[0])
             fresh.prepare()
             assert kept.graph.activity.clock == graph.activity.clock
             assert np.array_equal(kept.graph.activity.first_seen, graph.activity.first_seen)

@@ -25,9 +25,9 @@ def test_a_backup_moves_everything_from_the_embedded_store(site, tmp_path):
         assert contents(site.graph()) == contents(old.graph())
         assert site.recommend("reader-4", method="cohits") == old.recommend("reader-4", method="cohits")
         assert site.status().retention == old.status().retention
-    marker = site.store.read.marker()
+    metadata = site.store.read.metadata()
     site.ingest(backup=backup)
-    assert site.store.read.marker() == marker
+    assert site.store.read.metadata() == metadata
     assert load_sample(site).views_added == 0
     assert not {"a1", "a2"} & set(ids(site.recommend(k=50)))
 
@@ -155,4 +155,4 @@ def test_a_backup_never_overrules_the_stores_settings(site, tmp_path, own, views
     site.ingest(views=month_old * (not views))
     site.refresh()
     assert site.status().views == 1
-    assert json.loads(site.store.read.marker().settings)["methods"] == {"cohits": {"mu": 0.3, "lam": 0.5}}
+    assert json.loads(site.store.read.metadata().settings)["methods"] == {"cohits": {"mu": 0.3, "lam": 0.5}}

@@ -54,7 +54,7 @@ def test_a_capital_m_is_no_duration():
 def test_every_command_that_deletes_has_a_dry_run(site, address, tmp_path, capsys, monkeypatch):
     def state():
         site.export(file := io.BytesIO())
-        return file.getvalue(), site.store.read.marker(), site.stored("reader-17"), site.store.read.seen_files()
+        return file.getvalue(), site.store.read.metadata(), site.stored("reader-17"), site.store.read.seen_files()
 
     with cohits.open(tmp_path / "other.db") as other:
         other.forget("reader-17")

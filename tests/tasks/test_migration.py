@@ -123,7 +123,7 @@ def test_a_store_opens_whole(address, old, tmp_path):
         assert ids(site.recommend("reader-17", method="cohits")) == listed
         now = json.loads(json.dumps(vars(site.status()), default=str))
         assert {name for name in status if status[name] != now[name]} == {"format", "last_refresh_error"}
-        assert SECRET not in str(site.store.read.marker())
+        assert SECRET not in str(site.store.read.metadata())
         assert not any(SECRET.encode() in file.read_bytes() for file in tmp_path.glob("site.db*"))
         assert len(site.store.read.seen_files()) == 1
         check_rules(site, tmp_path)
@@ -150,7 +150,7 @@ def test_a_snapshot_learns_the_new_terms(site):
     site.ingest([{"id": "en", "title": "Rockets will fly"}])
     edit(site.store, put_terms, ["en"], {"Rockets will fly": '{"will":1}'})
     assert list(site.graph().catalogue.vocabulary) == ["will"]
-    edit(site.store, lambda current: setattr(current.marker, "migrating_from", 1))
+    edit(site.store, lambda current: setattr(current.metadata, "migrating_from", 1))
     migrate.migrate(site.store)
     assert set(site.graph().catalogue.vocabulary) == {"rocket", "fli"}
 
@@ -195,10 +195,10 @@ for attempt in (
     process = old(address, f"{FILL}\ninput(){attempts}")
     process.stdout.readline()
     with cohits.open(address) as site:
-        before = exported(site), site.store.read.marker(), site.stored("reader-17")
+        before = exported(site), site.store.read.metadata(), site.stored("reader-17")
         process.communicate("\n")
         assert process.returncode == 0
-        assert (exported(site), site.store.read.marker(), site.stored("reader-17")) == before
+        assert (exported(site), site.store.read.metadata(), site.stored("reader-17")) == before
 
 
 # Opens a store, and dies at the n-th statement or query that could write.
@@ -216,7 +216,7 @@ def counting(kind, name, writes):
         return result
     setattr(kind, name, call)
 counting(sqlite_queries.SqliteQueries, "rows", lambda sql: not sql.startswith("SELECT") or "marker" in sql)
-counting(neo4j_queries.Neo4jQueries, "value", lambda name: "marker" in name or "put" in name or "change" in name)
+counting(neo4j_queries.Neo4jQueries, "value", lambda name: "metadata" in name or "put" in name or "change" in name)
 cohits.open(sys.argv[1]).close()
 """
 

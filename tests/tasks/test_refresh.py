@@ -34,10 +34,10 @@ def test_with_nothing_new_it_writes_nothing(site, tmp_path):
     load_sample(site)
     output = tmp_path / "x.csv"
     assert not site.refresh(output=output).skipped
-    before = site.store.read.marker(), output.stat().st_mtime_ns
+    before = site.store.read.metadata(), output.stat().st_mtime_ns
     load_sample(site)
     assert site.refresh(output=output).skipped
-    assert (site.store.read.marker(), output.stat().st_mtime_ns) == before
+    assert (site.store.read.metadata(), output.stat().st_mtime_ns) == before
     output.unlink()
     assert not site.refresh(output=output).skipped
     assert not site.refresh(output=output, k=5).skipped

@@ -8,7 +8,7 @@ import numpy as np
 from cohits.errors import InputError
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import Cases, Part, Round, Split, sample, without_times
-from cohits.graph.arrays import Ints, owners, take_rows
+from cohits.graph.arrays import Ints, row_indices, take_rows
 from cohits.graph.model import Graph
 from cohits.scoring.checks import check_count, check_share
 
@@ -58,7 +58,7 @@ class Cold(Protocol):
 
     def _round(self, graph: Graph, readers: Ints, absent: Ints, random: np.random.Generator, *, curve: bool) -> Round:
         indptr, edges = take_rows(graph.indptr, readers)
-        owner = owners(indptr)
+        owner = row_indices(indptr)
         edges = edges[np.lexsort((random.random(len(edges)), graph.first[edges], owner))]  # untimed: at random
         place, sizes = np.arange(len(edges)) - indptr[owner], np.diff(indptr)
         uncut = sizes - np.clip((sizes * self.held_out).round().astype(int), 1, sizes - 1)

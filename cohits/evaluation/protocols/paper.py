@@ -9,7 +9,7 @@ import numpy as np
 from cohits.errors import InputError
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import Cases, Part, Round, Split, sample, without_times
-from cohits.graph.arrays import owners, take_rows
+from cohits.graph.arrays import row_indices, take_rows
 from cohits.graph.model import Graph
 from cohits.scoring.checks import check_count, check_share
 
@@ -42,7 +42,7 @@ class Paper(Protocol):
         if heavy.sum() < (self.readers or 2):
             raise InputError(self._too_small(graph, int(heavy.sum())))
         indptr, edges = take_rows(graph.indptr, sample(np.flatnonzero(heavy), self.readers, random))
-        owner = owners(indptr)
+        owner = row_indices(indptr)
         edges = edges[np.lexsort((random.random(len(edges)), owner))]
         place, sizes = np.arange(len(edges)) - indptr[owner], np.diff(indptr)[owner]
         held = np.clip((sizes * self.held_out).round(), 2, sizes - 1)

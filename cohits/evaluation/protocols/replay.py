@@ -11,7 +11,7 @@ import numpy as np
 from cohits.errors import InputError
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import AWAY, Cases, Part, Round, Split, sample
-from cohits.graph.arrays import Ints, Mask, csr, offsets, order_within, owners
+from cohits.graph.arrays import Ints, Mask, csr, offsets, order_within, row_indices
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring.checks import check_count, check_share
@@ -139,7 +139,7 @@ class Timeline:
     def cases(self, views: Ints) -> Cases:
         graph = self.graph
         readers, indptr = graph.rows[views], offsets(self.earlier[views])
-        before = np.arange(indptr[-1]) + (graph.indptr[readers] - indptr[:-1])[owners(indptr)]
+        before = np.arange(indptr[-1]) + (graph.indptr[readers] - indptr[:-1])[row_indices(indptr)]
         once = np.ones(len(before), np.int32)  # a repeat view may have come later
         histories = Histories(indptr, graph.articles[self.edges[before]], self.times[before], once, self.times[views])
         targets = csr(np.ones(len(views)), graph.articles[self.edges[views]], np.arange(len(views) + 1), graph.shape[1])

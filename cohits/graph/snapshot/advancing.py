@@ -12,7 +12,7 @@ from cohits.graph.catalogue import Catalogue
 from cohits.graph.change import Change
 from cohits.graph.frequencies import Frequencies
 from cohits.graph.model import Graph
-from cohits.graph.sampling import draws
+from cohits.graph.sampling import id_hashes
 from cohits.graph.snapshot.merging import block, inserted, over, within
 from cohits.graph.stores.interface import Edges
 from cohits.times import NO_TIME
@@ -49,13 +49,16 @@ def advanced(old: Graph, catalogue: Catalogue, edges: Edges, limit: int) -> tupl
         return within(new, limit)
     owners, sources = new.rows_of(places), inverse(rows, len(new.readers))
     newcomers, changed = np.flatnonzero(sources < 0), np.unique(owners)
-    new.draws = np.empty(len(sources), np.int64)
-    new.draws[rows], new.draws[newcomers] = old.draws, draws([new.readers[row] for row in newcomers.tolist()])
+    new.id_hashes = np.empty(len(sources), np.int64)
+    new.id_hashes[rows], new.id_hashes[newcomers] = (
+        old.id_hashes,
+        id_hashes([new.readers[row] for row in newcomers.tolist()]),
+    )
 
     def as_it_was(readers: Ints) -> Graph:
         return base.take(sources[readers][sources[readers] >= 0])
 
-    base.draws = old.draws
+    base.id_hashes = old.id_hashes
     new.sequence = _sequence(old, new, sources[changed][sources[changed] >= 0], changed)
     moved = old.activity.moved(rows, len(sources), columns, len(catalogue))
     clock = moved.clock_after(changed, new.take(changed))

@@ -29,7 +29,7 @@ from cohits.graph.text_index import TextIndex
 _FIELDS: dict[type, list[str]] = {
     kind: list(inspect.signature(kind).parameters) for kind in (Graph, Catalogue, Activity, TextIndex)
 }
-_FIELDS[Graph] += ["activity", "identity", "draws", "sequence"]
+_FIELDS[Graph] += ["activity", "identity", "id_hashes", "sequence"]
 _FIELDS[Catalogue] += ["text", "stray"]
 _LAYOUT = [__version__, list(Snapshot.__dataclass_fields__), *_FIELDS.values()]
 _OF_NEO4J = "[0-9a-f]" * 32 + ".cache"  # named by the store's id, and all in one folder

@@ -16,7 +16,7 @@ from cohits.graph.snapshot import cache
 from cohits.graph.snapshot.advancing import advanced, revised, with_frequencies
 from cohits.graph.snapshot.merging import merged
 from cohits.graph.snapshot.state import Snapshot
-from cohits.graph.stores.interface import Edges, Marker, Store
+from cohits.graph.stores.interface import Edges, Metadata, Store
 from cohits.progress import track
 
 log = logging.getLogger("cohits")
@@ -32,16 +32,16 @@ class Snapshots:
         self._epoch: tuple[str, int] | None = None
         self._lock = threading.RLock()
 
-    def current(self, marker: Marker | None = None) -> Snapshot:
+    def current(self, metadata: Metadata | None = None) -> Snapshot:
         """A snapshot that holds every write made before this call."""
         with self._lock:
-            marker = marker or self.store.read.marker()
-            if self._snapshot is None or self._epoch != marker.epoch:
+            metadata = metadata or self.store.read.metadata()
+            if self._snapshot is None or self._epoch != metadata.epoch:
                 self._snapshot = cache.load(self.store.cache_file, self.max_views)
                 self._saved = self._snapshot.stamp if self._snapshot else None
-            if self._snapshot is None or self._snapshot.stamp != marker.stamp:
-                self._snapshot = self._snapshot and self._advanced(self._snapshot, marker)
-            self._epoch = marker.epoch
+            if self._snapshot is None or self._snapshot.stamp != metadata.stamp:
+                self._snapshot = self._snapshot and self._advanced(self._snapshot, metadata)
+            self._epoch = metadata.epoch
             if self._snapshot is None:
                 with suppress(OSError):
                     cache.delete(self.store.cache_file)  # it may have readers who were erased from another machine
@@ -51,12 +51,12 @@ class Snapshots:
 
     def pull(self) -> Snapshot:
         """Read the whole store. What is written meanwhile has a later revision, and is applied next time."""
-        marker = self.store.read.marker()
+        metadata = self.store.read.metadata()
         catalogue = Catalogue.joined(self._entries(self.store.read.article_ids()))
         catalogue.frequencies = self._frequencies()
         edges = track(self.store.read.all_edges(), "Reading the graph", size=lambda some: len(some.articles))
         graph, trimmed = merged(catalogue, without_collections(edges), self.max_views)
-        return Snapshot(graph, marker.store_id, marker.revision, marker.stamp, self.max_views, trimmed)
+        return Snapshot(graph, metadata.store_id, metadata.revision, metadata.stamp, self.max_views, trimmed)
 
     def save(self, *, again: bool = False) -> None:
         """`again` saves it even if the file is level with it, since more has been derived."""
@@ -64,14 +64,14 @@ class Snapshots:
             if self._snapshot is None or (self._saved == self._snapshot.stamp and not again):
                 return
             # The file must never outlive a forget, even one that happens while it is being written.
-            if self.store.read.marker().epoch != self._epoch:
+            if self.store.read.metadata().epoch != self._epoch:
                 return
             path, self._saved = self.store.cache_file, self._snapshot.stamp
             try:
                 cache.save(path, self._snapshot)
             except OSError as error:
                 log.warning("The graph is not cached, so the next start will be slower: %s", error)
-            if self.store.read.marker().epoch != self._epoch:
+            if self.store.read.metadata().epoch != self._epoch:
                 with suppress(OSError):
                     cache.delete(path)
 
@@ -82,14 +82,14 @@ class Snapshots:
         finally:
             self._snapshot = None
 
-    def _advanced(self, snapshot: Snapshot, marker: Marker) -> Snapshot | None:
-        """None if the changes that are kept do not lead from the snapshot to the marker."""
+    def _advanced(self, snapshot: Snapshot, metadata: Metadata) -> Snapshot | None:
+        """None if the changes that are kept do not lead from the snapshot to the metadata."""
         changes = self.store.read.changes(snapshot.revision)
         stamps = [snapshot.stamp, *(change.stamp for change in changes)]
         if stamps[:-1] != [change.previous for change in changes]:
             return None
-        if marker.stamp not in stamps:  # either a gap, or another thread has already gone past this marker
-            return snapshot if self.store.read.marker().stamp == snapshot.stamp else None
+        if metadata.stamp not in stamps:  # either a gap, or another thread has already gone past this revision
+            return snapshot if self.store.read.metadata().stamp == snapshot.stamp else None
         bodies = [orjson.loads(change.body) for change in changes]
         before = catalogue = snapshot.graph.catalogue
         if any(body.get(RECORD) for body in bodies):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cohits.graph.model import Graph
-from cohits.graph.stores.interface import Marker
+from cohits.graph.stores.interface import Metadata
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Snapshot:
     max_views: int
     trimmed: bool  # older edges were left out to stay within max_views
 
-    def precedes(self, marker: Marker) -> bool:
+    def precedes(self, metadata: Metadata) -> bool:
         """False if the store has been replaced, by another or by an older copy of itself."""
-        return self.store_id == marker.store_id and (self.revision < marker.revision or self.stamp == marker.stamp)
+        return self.store_id == metadata.store_id and (
+            self.revision < metadata.revision or self.stamp == metadata.stamp
+        )

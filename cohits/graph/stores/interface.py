@@ -27,7 +27,7 @@ def token() -> str:
 
 
 @dataclass
-class Marker:
+class Metadata:
     """The store's one record about itself. Every write locks it first, so writers take turns."""
 
     format: int = FORMAT
@@ -49,7 +49,7 @@ class Marker:
         return self.store_id, self.erasures
 
     @classmethod
-    def read(cls, stored: dict[str, Any], where: str) -> "Marker":
+    def read(cls, stored: dict[str, Any], where: str) -> "Metadata":
         if stored["format"] > FORMAT:
             raise StoreError(f"{where} has format {stored['format']}, and this cohits reads {FORMAT}: upgrade cohits")
         return cls(**{name: stored[name] for name in cls.__dataclass_fields__ if name in stored})
@@ -118,7 +118,7 @@ class Ranked(NamedTuple):
 
 
 class Reads(Protocol):
-    def marker(self) -> Marker: ...
+    def metadata(self) -> Metadata: ...
     def changes(self, after: int) -> list[Change]: ...
     def counts(self) -> dict[str, int]:
         """readers, articles, catalogued, hidden, withdrawn, edges, views, newest_view, lists and forgotten."""
@@ -167,7 +167,7 @@ class Reads(Protocol):
 
 
 class Transaction(Reads, Protocol):
-    def put_marker(self, changed: dict[str, Any]) -> None: ...
+    def put_metadata(self, changed: dict[str, Any]) -> None: ...
     def put_change(self, change: Change) -> None: ...
     def delete_changes(self, up_to: int) -> bool:
         """As many as one transaction can take. Returns whether that was all."""
@@ -213,7 +213,7 @@ class Store(Protocol):
 
     @property
     def read(self) -> Reads: ...
-    def write(self, work: Callable[[Transaction, Marker], T]) -> T:
+    def write(self, work: Callable[[Transaction, Metadata], T]) -> T:
         """Run `work` in one durable transaction. It may be run again, so it must have no other effect."""
 
     def follow(self) -> bool:

@@ -15,12 +15,12 @@ import platformdirs
 from neo4j.exceptions import AuthError, ClientError, ConfigurationError, DriverError, Neo4jError
 
 from cohits.errors import RefreshRunningError, StoreError, StoreUnavailableError
-from cohits.graph.stores.interface import FORMAT, Marker, T, Transaction
+from cohits.graph.stores.interface import FORMAT, Metadata, T, Transaction
 from cohits.graph.stores.labels import prefixed
 from cohits.graph.stores.neo4j_queries import Neo4jQueries
 
 _RETRY_SECONDS = 5
-_WRITE_SECONDS = 600  # so that a frozen writer cannot hold the marker for ever
+_WRITE_SECONDS = 600  # so that a frozen writer cannot hold the metadata for ever
 
 
 class Neo4jStore:
@@ -71,20 +71,20 @@ class Neo4jStore:
         except (ConfigurationError, ValueError) as error:
             raise StoreError(f"{uri} is not a Neo4j address such as neo4j://localhost: {error}") from error
         try:
-            if not self.read.value("marker"):
+            if not self.read.value("metadata"):
                 self._create(allowed=create)
-            if self.read.marker().format < FORMAT and migrate:  # format 1 can be read as it is
+            if self.read.metadata().format < FORMAT and migrate:  # format 1 can be read as it is
                 self._create_schema()
                 self.write(_raise_format)
         except BaseException:
             self.close()
             raise
 
-    def write(self, work: Callable[[Transaction, Marker], T]) -> T:
+    def write(self, work: Callable[[Transaction, Metadata], T]) -> T:
         @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
         def attempt(tx: neo4j.ManagedTransaction) -> T:
             queries = Neo4jQueries(lambda name, values: list(tx.run(self.cypher[name], values)), self.name, self._saw)
-            return work(queries, queries.marker("lock_marker"))
+            return work(queries, queries.metadata("lock_metadata"))
 
         with self._session() as session:
             return session.execute_write(attempt)
@@ -121,12 +121,12 @@ class Neo4jStore:
     def close(self) -> None:
         self.driver.close()
 
-    def _saw(self, marker: Marker) -> None:
-        if getattr(self._task, "store_id", None) != marker.store_id:
+    def _saw(self, metadata: Metadata) -> None:
+        if getattr(self._task, "store_id", None) != metadata.store_id:
             if getattr(self._task, "store_id", None):
                 raise StoreUnavailableError(f"the store in {self.name} was replaced while it was in use")
-            self._task.store_id = marker.store_id
-            self.cache_file = self._cache_folder / f"{marker.store_id}.cache"
+            self._task.store_id = metadata.store_id
+            self.cache_file = self._cache_folder / f"{metadata.store_id}.cache"
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
@@ -172,7 +172,9 @@ class Neo4jStore:
             raise StoreError(f"{self.name} holds no cohits store: load one with 'cohits ingest'")
         self._create_schema()
         with self._session() as session:
-            session.execute_write(lambda tx: tx.run(self.cypher["create_marker"], marker=asdict(Marker())).consume())
+            session.execute_write(
+                lambda tx: tx.run(self.cypher["create_metadata"], metadata=asdict(Metadata())).consume()
+            )
 
     def _create_schema(self) -> None:
         @neo4j.unit_of_work(timeout=_WRITE_SECONDS)
@@ -188,10 +190,10 @@ class Neo4jStore:
                         raise
 
 
-def _raise_format(tx: Transaction, marker: Marker) -> None:
+def _raise_format(tx: Transaction, metadata: Metadata) -> None:
     """From then on an older cohits refuses the store."""
-    if marker.format < FORMAT:
-        tx.put_marker({"format": FORMAT, "migrating_from": marker.format})
+    if metadata.format < FORMAT:
+        tx.put_metadata({"format": FORMAT, "migrating_from": metadata.format})
 
 
 def _may_pass(error: Neo4jError | DriverError) -> bool:

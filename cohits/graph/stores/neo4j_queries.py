@@ -8,13 +8,13 @@ import orjson
 
 from cohits.batching import ahead, batches
 from cohits.errors import StoreError
-from cohits.graph.sampling import Sampling, draw, multipliers
+from cohits.graph.sampling import Sampling, id_hash, multipliers
 from cohits.graph.stores.interface import (
     OPENING,
     Change,
     Edges,
     Key,
-    Marker,
+    Metadata,
     Ranked,
     StoredArticle,
     flat_repeats,
@@ -30,7 +30,7 @@ _LISTS_AT_ONCE = 2_000
 
 class Neo4jQueries:
     def __init__(
-        self, run: Callable[[str, dict[str, Any]], list[Any]], name: str, saw: Callable[[Marker], None]
+        self, run: Callable[[str, dict[str, Any]], list[Any]], name: str, saw: Callable[[Metadata], None]
     ) -> None:
         self.run = run
         self.name = name
@@ -44,11 +44,11 @@ class Neo4jQueries:
         records = self.rows(query, **parameters)
         return records[0][0] if records else None
 
-    def marker(self, query: str = "marker") -> Marker:
+    def metadata(self, query: str = "metadata") -> Metadata:
         if not (stored := self.value(query)):
             raise StoreError(f"the cohits store in {self.name} has been deleted")
-        self._saw(marker := Marker.read(stored, self.name))
-        return marker
+        self._saw(metadata := Metadata.read(stored, self.name))
+        return metadata
 
     def changes(self, after: int) -> list[Change]:
         return [Change(*row) for row in self.rows("changes", after=after)]
@@ -159,8 +159,8 @@ class Neo4jQueries:
     def put_seen_files(self, fingerprints: list[str]) -> None:
         self.value("put_seen_files", fingerprints=fingerprints)
 
-    def put_marker(self, changed: dict[str, Any]) -> None:
-        self.value("put_marker", changed=changed)
+    def put_metadata(self, changed: dict[str, Any]) -> None:
+        self.value("put_metadata", changed=changed)
 
     def put_change(self, change: Change) -> None:
         self.value("put_change", change=change._asdict())
@@ -184,7 +184,7 @@ class Neo4jQueries:
         self.value("delete_articles", ids=ids)
 
     def put_samples(self, samples: dict[str, str]) -> int:
-        created = self.value("create_readers", readers=[(user, draw(user)) for user in samples])
+        created = self.value("create_readers", readers=[(user, id_hash(user)) for user in samples])
         self.value("put_samples", samples=list(samples.items()))
         return created
 
@@ -195,7 +195,7 @@ class Neo4jQueries:
             return 0
         place = {article: at for at, article in enumerate(dict.fromkeys(new.articles))}
         readers = _by_reader(new.users, zip(map(place.get, new.articles), *_stored(new), strict=True))
-        created = self.value("create_readers", readers=[(user, draw(user)) for user, _ in readers])
+        created = self.value("create_readers", readers=[(user, id_hash(user)) for user, _ in readers])
         self.value("create_views", articles=list(place), readers=readers)
         return created
 

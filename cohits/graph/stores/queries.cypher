@@ -18,22 +18,22 @@ CREATE INDEX IF NOT EXISTS FOR (n:CohitsRecord) ON (n.kind);
 CREATE INDEX IF NOT EXISTS FOR (n:CohitsArticle) ON (n.url_key);
 CALL db.awaitIndexes(300)
 
-// name: create_marker
+// name: create_metadata
 MERGE (:CohitsLock {id: 'refresh'})
 MERGE (m:CohitsStore {id: 'store'})
-ON CREATE SET m += $marker
+ON CREATE SET m += $metadata
 
-// name: marker
+// name: metadata
 MATCH (m:CohitsStore {id: 'store'})
 RETURN properties(m)
 
-// name: lock_marker
+// name: lock_metadata
 MATCH (m:CohitsStore {id: 'store'})
 SET m.locked = true
 REMOVE m.locked
 RETURN properties(m)
 
-// name: put_marker
+// name: put_metadata
 MATCH (m:CohitsStore {id: 'store'})
 SET m += $changed
 

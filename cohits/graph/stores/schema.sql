@@ -1,5 +1,6 @@
 -- Format 2 of the embedded store. Times are UTC microseconds, and -2^62 stands for no time.
 -- docs/formats.md says which columns are reserved.
+-- The store's metadata.
 CREATE TABLE marker (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE changes (revision INTEGER PRIMARY KEY, previous TEXT, stamp TEXT, body TEXT);
 CREATE TABLE forgotten (hash TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cohits.errors import RefreshRunningError, StoreError, StoreUnavailableError
-from cohits.graph.stores.interface import Marker, T, Transaction
+from cohits.graph.stores.interface import Metadata, T, Transaction
 from cohits.graph.stores.sqlite_file import StoreFile
 from cohits.graph.stores.sqlite_queries import SqliteQueries
 from cohits.graph.stores.sqlite_wal import identity
@@ -37,12 +37,12 @@ class SqliteStore:
         file.check()
         return queries
 
-    def write(self, work: Callable[[Transaction, Marker], T]) -> T:
+    def write(self, work: Callable[[Transaction, Metadata], T]) -> T:
         queries = self.read
-        if self.read_only and not queries.marker().migrating_from:  # a private copy may be migrated
+        if self.read_only and not queries.metadata().migrating_from:  # a private copy may be migrated
             raise self._read_only()
         with queries.transaction():
-            result = work(queries, queries.marker())
+            result = work(queries, queries.metadata())
         self._connections[threading.current_thread()][0].check()  # a write to a file that has gone is not a success
         return result
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cohits.errors import StoreError, StoreUnavailableError
 from cohits.graph.stores import sqlite_wal
-from cohits.graph.stores.interface import FORMAT, Marker
+from cohits.graph.stores.interface import FORMAT, Metadata
 from cohits.graph.stores.sqlite_queries import SqliteQueries, translated
 from cohits.scratch import Scratch
 
@@ -48,7 +48,7 @@ class StoreFile:
                     self._keeper, self.read_only = self._copy_of(self._keeper), True
                 self._migrate_tables()
                 self._seen, self._logs = _signature(self._named), sqlite_wal.log_identities(self.path)
-                self._checkpointed = self._marker_in_file() or (self._keeper.marker().store_id, 0)
+                self._checkpointed = self._metadata_in_file() or (self._keeper.metadata().store_id, 0)
         except BaseException:
             self._held.close()
             raise
@@ -140,20 +140,20 @@ class StoreFile:
     def _migrate_tables(self) -> None:
         """One transaction, which also raises the format: from then on an older cohits refuses the store."""
         keeper = self._keeper
-        if keeper.marker().format < FORMAT:
+        if keeper.metadata().format < FORMAT:
             with keeper.transaction():
-                if (old := keeper.marker().format) < FORMAT:
+                if (old := keeper.metadata().format) < FORMAT:
                     _run_script(keeper, f"schema_from_{old}.sql")
-                    keeper.put_marker({"format": FORMAT, "migrating_from": old})
+                    keeper.put_metadata({"format": FORMAT, "migrating_from": old})
 
     def _overwritten(self) -> bool:
         """A checkpoint changes the file too. But it goes back, or to another store, only if the log has done so."""
         with self._looking:
             seen, (store_id, revision) = _signature(self._named), self._checkpointed
             for _ in range(2):  # the first look may have met half a checkpoint
-                found = self._marker_in_file()
+                found = self._metadata_in_file()
                 if found and (found[0] != store_id or found[1] < revision):
-                    live = self._keeper.marker()
+                    live = self._keeper.metadata()
                     if live.store_id != store_id or live.revision < revision:  # restored through SQLite's backup API
                         store_id, revision = live.store_id, 0
                 if found and found[0] == store_id and found[1] >= revision:
@@ -161,7 +161,7 @@ class StoreFile:
                     return False
             return bool(found) and not self.replaced()
 
-    def _marker_in_file(self) -> tuple[str, int] | None:
+    def _metadata_in_file(self) -> tuple[str, int] | None:
         """The store's id and revision as the file itself has them, without its log."""
         with suppress(sqlite3.Error, KeyError), closing(_connect(self._source, "immutable=1")) as db:
             found = dict(db.execute("SELECT name, value FROM marker WHERE name IN ('store_id', 'revision')"))
@@ -190,15 +190,15 @@ def _has_tables(queries: SqliteQueries) -> bool:
 
 
 def _is_current(queries: SqliteQueries) -> bool:
-    marker = queries.marker()
-    return marker.format == FORMAT and not marker.migrating_from
+    metadata = queries.metadata()
+    return metadata.format == FORMAT and not metadata.migrating_from
 
 
 def _create_tables(queries: SqliteQueries) -> None:
     with queries.transaction():
         _run_script(queries, "schema.sql")
         queries.rows(f"PRAGMA application_id = {_APPLICATION_ID}")
-        queries.put_marker(asdict(Marker()))
+        queries.put_metadata(asdict(Metadata()))
 
 
 def _run_script(queries: SqliteQueries, name: str) -> None:

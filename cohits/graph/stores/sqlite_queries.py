@@ -10,13 +10,13 @@ from typing import Any
 import orjson
 
 from cohits.errors import StoreError, StoreUnavailableError
-from cohits.graph.sampling import PRIME, Sampling, draw, multipliers
+from cohits.graph.sampling import PRIME, Sampling, id_hash, multipliers
 from cohits.graph.stores.interface import (
     OPENING,
     Change,
     Edges,
     Key,
-    Marker,
+    Metadata,
     Ranked,
     StoredArticle,
     derived,
@@ -71,8 +71,8 @@ class SqliteQueries:
     def column(self, sql: str, *parameters: Any) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]
 
-    def marker(self) -> Marker:
-        return Marker.read(dict(self.rows("SELECT name, value FROM marker")), self.name)
+    def metadata(self) -> Metadata:
+        return Metadata.read(dict(self.rows("SELECT name, value FROM marker")), self.name)
 
     def changes(self, after: int) -> list[Change]:
         return [Change(*row) for row in self.rows("SELECT * FROM changes WHERE revision > ? ORDER BY revision", after)]
@@ -203,7 +203,7 @@ class SqliteQueries:
         self.rows("DELETE FROM seen_files")
         self.rows(f"INSERT OR IGNORE INTO seen_files {_LIST[1:-1]}", fingerprints)
 
-    def put_marker(self, changed: dict[str, Any]) -> None:
+    def put_metadata(self, changed: dict[str, Any]) -> None:
         self.db.executemany("REPLACE INTO marker VALUES (?, ?)", changed.items())
 
     def put_change(self, change: Change) -> None:
@@ -233,13 +233,20 @@ class SqliteQueries:
         return created
 
     def put_views(self, new: Views, changed: Views) -> int:
-        draws = {user: draw(user) for user in dict.fromkeys(new.users + changed.users)}
+        id_hashes = {user: id_hash(user) for user in dict.fromkeys(new.users + changed.users)}
         for views in (new, changed):
             many = [_json(times) if len(times) > 2 else None for times in views.times]
-            columns = (views.users, views.articles, *derived(views), views.untimed, map(draws.get, views.users), many)
+            columns = (
+                views.users,
+                views.articles,
+                *derived(views),
+                views.untimed,
+                map(id_hashes.get, views.users),
+                many,
+            )
             repeats = [flat and _json(flat) for flat in flat_repeats(views)]
             self.db.executemany(_PUT_VIEWS, zip(*columns, repeats, strict=True))
-        return self._create_readers(list(draws))
+        return self._create_readers(list(id_hashes))
 
     def delete_views(self, pairs: list[Pair]) -> None:
         self.db.executemany("DELETE FROM browsed WHERE user = ? AND article = ?", pairs)

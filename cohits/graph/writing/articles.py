@@ -92,7 +92,7 @@ def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) 
         if old and was_catalogued and old.withdrawn and not new.withdrawn:
             report.brought_back.append(new.id)
         if old and old.off_air(merge.clock) != new.off_air(merge.clock):
-            edit.marker.removals += 1
+            edit.metadata.removals += 1
             if new.off_air(merge.clock):
                 leaving.append(new.id)
         if new.catalogued and not (old and was_catalogued and old.url_key == new.url_key):

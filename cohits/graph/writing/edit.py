@@ -8,7 +8,7 @@ import orjson
 
 from cohits.errors import StoreError
 from cohits.graph.frequencies import RECORD, Frequencies
-from cohits.graph.stores.interface import FORMAT, Change, Marker, Store, StoredArticle, T, Transaction, derived, token
+from cohits.graph.stores.interface import FORMAT, Change, Metadata, Store, StoredArticle, T, Transaction, derived, token
 from cohits.ingest.records import Views
 from cohits.times import now
 
@@ -21,10 +21,10 @@ Job = Literal["erase readers", "adopt views", "delete orphans", "unlist", "drop 
 class Edit:
     """Wraps a transaction. Whatever a snapshot must learn of is written through here."""
 
-    def __init__(self, tx: Transaction, marker: Marker, *, recorded: bool) -> None:
+    def __init__(self, tx: Transaction, metadata: Metadata, *, recorded: bool) -> None:
         self.tx = tx
-        self.marker = replace(marker)
-        self._before = marker
+        self.metadata = replace(metadata)
+        self._before = metadata
         self._recorded = recorded
         self._articles: list[str] = []
         self._views: list[Views] = []
@@ -38,18 +38,18 @@ class Edit:
     def put_hidden(self, ids: list[str], hidden: bool) -> None:
         self.tx.put_hidden(ids, hidden)
         self._articles += ids
-        self.marker.removals += 1
+        self.metadata.removals += 1
 
     def delete_articles(self, ids: list[str]) -> None:
         self.tx.delete_articles(ids)
         self._articles += ids
-        self.marker.removals += 1
+        self.metadata.removals += 1
 
     def put_views(self, new: Views, changed: Views) -> int:
         if not new and not changed:
             return 0
         self._views += [new, changed]
-        if new and self.marker.run:  # before the first refresh there are no lists
+        if new and self.metadata.run:  # before the first refresh there are no lists
             self.tx.unlist_read(new)
         return self.tx.put_views(new, changed)
 
@@ -67,34 +67,34 @@ class Edit:
 
     def erased(self) -> None:
         """Readers or views were deleted. Old changes name them, so those go too, and every snapshot starts over."""
-        self.marker.erasures += 1
+        self.metadata.erasures += 1
 
     def finish(self) -> None:
-        marker, before = self.marker, self._before
-        erased = marker.erasures != before.erasures
+        metadata, before = self.metadata, self._before
+        erased = metadata.erasures != before.erasures
         if rows := len(self._articles) + sum(map(len, self._views)) + self._frequencies + erased:
-            marker.revision, marker.stamp = before.revision + rows, token()
-            marker.unlisted_since = before.unlisted_since or now()
+            metadata.revision, metadata.stamp = before.revision + rows, token()
+            metadata.unlisted_since = before.unlisted_since or now()
             if erased or not self._recorded:
-                if not self.tx.delete_changes(marker.revision) and erased:
-                    self.later("drop changes", [str(marker.revision)])
+                if not self.tx.delete_changes(metadata.revision) and erased:
+                    self.later("drop changes", [str(metadata.revision)])
             else:
                 edges = [(one.users, [1] * len(one), one.articles, *derived(one)) for one in self._views if one]
                 body = orjson.dumps({"articles": self._articles, "edges": edges, RECORD: self._frequencies}).decode()
-                self.tx.put_change(Change(marker.revision, before.stamp, marker.stamp, body))
-                if marker.revision // 10_000 != before.revision // 10_000:
-                    self.tx.delete_changes(marker.revision - CHANGES_KEPT)
-        if changed := {name: value for name, value in vars(marker).items() if value != getattr(before, name)}:
-            self.tx.put_marker(changed)
+                self.tx.put_change(Change(metadata.revision, before.stamp, metadata.stamp, body))
+                if metadata.revision // 10_000 != before.revision // 10_000:
+                    self.tx.delete_changes(metadata.revision - CHANGES_KEPT)
+        if changed := {name: value for name, value in vars(metadata).items() if value != getattr(before, name)}:
+            self.tx.put_metadata(changed)
 
 
 def edit(store: Store, work: Callable[..., T], *arguments: object, recorded: bool = True) -> T:
     """Run work(Edit, *arguments) in one transaction. A bulk load is not recorded: pulling it is quicker."""
 
-    def attempt(tx: Transaction, marker: Marker) -> T:
-        if marker.format != FORMAT:
-            raise StoreError(f"{store.name} now holds a store of format {marker.format}: start this program again")
-        current = Edit(tx, marker, recorded=recorded)
+    def attempt(tx: Transaction, metadata: Metadata) -> T:
+        if metadata.format != FORMAT:
+            raise StoreError(f"{store.name} now holds a store of format {metadata.format}: start this program again")
+        current = Edit(tx, metadata, recorded=recorded)
         result = work(current, *arguments)
         current.finish()
         return result

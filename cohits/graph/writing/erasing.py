@@ -22,8 +22,8 @@ def forget(current: Edit, users: list[str]) -> int:
 
     Returns how many are in the store.
     """
-    current.marker.salts = current.marker.salts or token()
-    salt = current.marker.salts.split()[0]
+    current.metadata.salts = current.metadata.salts or token()
+    salt = current.metadata.salts.split()[0]
     current.tx.put_forgotten([salted(salt, user) for user in users])
     if known := current.tx.known_readers(users):
         current.later("erase readers", known)
@@ -34,14 +34,14 @@ def adopt_forgotten(store: Store, salts: list[str], hashes: Iterable[str]) -> in
     """Take over another store's forgotten ids. Returns how many of those readers are here, and notes that job."""
 
     def add_salts(current: Edit) -> None:
-        current.marker.salts = " ".join(dict.fromkeys(current.marker.salts.split() + salts))
+        current.metadata.salts = " ".join(dict.fromkeys(current.metadata.salts.split() + salts))
 
     edit(store, add_salts)
     for some in batches(hashes, 10_000):
         edit(store, lambda current, some: current.tx.put_forgotten(some), some)
-    marker, count = store.read.marker(), 0
-    for users in batches([user for user, _ in store.read.readers()] if marker.salts else [], 10_000):
-        if found := sorted(forgotten_among(store.read, marker, users)):
+    metadata, count = store.read.metadata(), 0
+    for users in batches([user for user, _ in store.read.readers()] if metadata.salts else [], 10_000):
+        if found := sorted(forgotten_among(store.read, metadata, users)):
             edit(store, Edit.later, "erase readers", found)
             count += len(found)
     return count

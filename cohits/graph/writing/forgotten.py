@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from cohits.graph.stores.interface import Marker, Reads
+from cohits.graph.stores.interface import Metadata, Reads
 
 # The places where an id may stand in a longer text: between a table's separators, between words, or before a suffix.
 _PIECES = [
@@ -24,10 +24,10 @@ def salted(salt: str, user: str) -> str:
     return hashlib.sha256(f"{salt}:{user}".encode(errors="replace")).hexdigest()
 
 
-def forgotten_among(reads: Reads, marker: Marker, users: Iterable[str]) -> set[str]:
-    if not marker.salts:
+def forgotten_among(reads: Reads, metadata: Metadata, users: Iterable[str]) -> set[str]:
+    if not metadata.salts:
         return set()
-    hashes = {salted(salt, user): user for user in set(users) for salt in marker.salts.split()}
+    hashes = {salted(salt, user): user for user in set(users) for salt in metadata.salts.split()}
     return {hashes[found] for found in reads.forgotten(list(hashes))}
 
 
@@ -35,7 +35,7 @@ class Forgotten:
     """Every forgotten id at once, for searching files and messages."""
 
     def __init__(self, reads: Reads) -> None:
-        self._salts = reads.marker().salts.split()
+        self._salts = reads.metadata().salts.split()
         self._hashes = set(reads.forgotten()) if self._salts else set()
 
     def __bool__(self) -> bool:

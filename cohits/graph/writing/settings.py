@@ -5,29 +5,29 @@ from pathlib import Path
 from typing import Any
 
 from cohits.errors import InputError
-from cohits.graph.stores.interface import Marker
+from cohits.graph.stores.interface import Metadata
 from cohits.graph.writing.edit import Edit
 from cohits.times import DAY, NO_TIME, Duration, duration, in_words, now
 
 FOREVER = 0
 
 
-def saved(marker: Marker) -> dict[str, Any]:
-    return {"methods": {}, "calibration": None, "retention": None, "address_key": None} | json.loads(marker.settings)
+def saved(metadata: Metadata) -> dict[str, Any]:
+    return {"methods": {}, "calibration": None, "retention": None, "address_key": None} | json.loads(metadata.settings)
 
 
 def save(edit: Edit, changed: dict[str, Any]) -> None:
     """A method's settings are merged with its saved ones. Anything else is replaced."""
-    settings = saved(edit.marker)
+    settings = saved(edit.metadata)
     methods = settings["methods"]
     for name, values in changed.get("methods", {}).items():
         methods[name] = methods.get(name, {}) | values
-    edit.marker.settings = json.dumps(settings | changed | {"methods": methods}, sort_keys=True)
+    edit.metadata.settings = json.dumps(settings | changed | {"methods": methods}, sort_keys=True)
 
 
-def check_key(marker: Marker, name: str, key_file: Path) -> None:
+def check_key(metadata: Metadata, name: str, key_file: Path) -> None:
     """With another key every visitor would be counted anew, and the forgotten would come back."""
-    if saved(marker)["address_key"] not in (None, name):
+    if saved(metadata)["address_key"] not in (None, name):
         raise InputError(
             f"{key_file} is not the key that this store's web logs were loaded with: give that one with --key-file, "
             "or, if it is lost, ingest with --new-key"
@@ -43,8 +43,8 @@ def checked_retention(period: Duration | None) -> int:
     return micros
 
 
-def oldest_kept(marker: Marker) -> int:
-    return cut_off(saved(marker)["retention"] or FOREVER)
+def oldest_kept(metadata: Metadata) -> int:
+    return cut_off(saved(metadata)["retention"] or FOREVER)
 
 
 def cut_off(retention: int) -> int:

@@ -73,12 +73,12 @@ def portions(views: Views, size: int) -> Iterator[Views]:
 
 
 def _admitted(edit: Edit, views: Views, report: IngestReport) -> Views:
-    if forgotten := forgotten_among(edit.tx, edit.marker, [*views.users, *views.samples]):
+    if forgotten := forgotten_among(edit.tx, edit.metadata, [*views.users, *views.samples]):
         kept = views.select([user not in forgotten for user in views.users])
         kept.samples = {user: sample for user, sample in views.samples.items() if user not in forgotten}
         report.left_out["of forgotten readers"] = views.total() - kept.total()
         views = kept
-    if (oldest := oldest_kept(edit.marker)) != NO_TIME:
+    if (oldest := oldest_kept(edit.metadata)) != NO_TIME:
         kept = without_range(views, NO_TIME, oldest)
         report.left_out["past the retention period"] = views.total() - kept.total()
         views = kept.select(viewed(kept))

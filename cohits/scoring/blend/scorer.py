@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cohits.batching import in_parts
-from cohits.graph.arrays import Floats, Ints, Mask, owners
+from cohits.graph.arrays import Floats, Ints, Mask, row_indices
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
@@ -117,7 +117,7 @@ class BlendScorer(Scorer):
         self._fill(history)
         counted = history.newest(self.sizes.history).articles
         subgraphs = self.rows.subgraphs(counted)
-        readers = np.concatenate([one.readers[owners(one.indptr)] for one in subgraphs])
+        readers = np.concatenate([one.readers[row_indices(one.indptr)] for one in subgraphs])
         articles = np.concatenate([one.articles for one in subgraphs])
         return Reached(np.unique(readers), np.union1d(counted, articles), (readers, articles))
 

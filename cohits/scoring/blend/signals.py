@@ -6,7 +6,7 @@ their ties. A site's saved calibration is set aside when the signals change, and
 
 import numpy as np
 
-from cohits.graph.arrays import Floats, Ints, offsets, owners, sums
+from cohits.graph.arrays import Floats, Ints, offsets, row_indices, sums
 from cohits.graph.histories import Histories
 from cohits.scoring import solver
 from cohits.scoring.blend import kernels
@@ -186,7 +186,7 @@ def subject(traffic: Traffic) -> Floats:
     vectors, viewed = traffic.catalogue.text.leading, ~traffic.unviewed
     level = np.log1p(traffic.activity.strengths[0])
     level = (level - level[viewed].mean()) * viewed if viewed.any() else level
-    rows, terms, weights = owners(vectors.indptr), vectors.indices, vectors.data
+    rows, terms, weights = row_indices(vectors.indptr), vectors.indices, vectors.data
     others = (level @ vectors)[terms] - weights * level[rows]
     others /= (viewed @ vectors)[terms] - weights * viewed[rows] + 1
     return sums(rows, others * weights**2, len(level))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cohits.graph.activity import ROBOT
-from cohits.graph.arrays import Floats, Ints, Sparse, csr, offsets, owners
+from cohits.graph.arrays import Floats, Ints, Sparse, csr, offsets, row_indices
 from cohits.graph.model import Graph
 from cohits.scoring.blend.sizes import HANDFUL, Sizes
 from cohits.times import HOUR, NO_TIME
@@ -44,7 +44,7 @@ class Subgraphs:
         self.near, self.seeds, self.rows = near, seeds, rows
         window, self._popular = sizes.window, sizes.popular
         self.member_indptr = offsets(members)
-        self.member_blocks = owners(self.member_indptr)
+        self.member_blocks = row_indices(self.member_indptr)
         self.seed_times = near.first[edges]
 
         self._starts, self._places = near.indptr[rows], near.sequence[edges, 1].astype(np.int64)

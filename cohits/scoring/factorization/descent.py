@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cohits.graph.arrays import owners
+from cohits.graph.arrays import row_indices
 from cohits.scoring.factorization.objective import Factors, Objective
 
 _SAMPLES_A_CELL = 3  # random cells drawn for each stored one, when missing cells count
@@ -41,7 +41,7 @@ def stochastic_descent(
     values = np.concatenate([cells.data, np.zeros(samples)])
     weights = np.repeat([1 - weight, weight * height * width / max(samples, 1)], [cells.nnz, samples])
     rate /= float(np.sqrt(np.mean(cells.data**2)))  # so that one rate suits values of any scale
-    stored_rows = owners(cells.indptr)
+    stored_rows = row_indices(cells.indptr)
     for done in range(iterations):
         rows = np.concatenate([stored_rows, random.integers(height, size=samples)])
         columns = np.concatenate([cells.indices, random.integers(width, size=samples)])

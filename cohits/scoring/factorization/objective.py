@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from cohits.errors import InputError
-from cohits.graph.arrays import Floats, Sparse, csr, offsets, owners
+from cohits.graph.arrays import Floats, Sparse, csr, offsets, row_indices
 
 _CELLS_AT_ONCE = 20_000
 
@@ -46,7 +46,7 @@ class Objective:
 
     def predictions(self, factors: Factors) -> Floats:
         """uᵢ·vⱼ for each stored cell."""
-        rows, columns = owners(self.cells.indptr), self.cells.indices
+        rows, columns = row_indices(self.cells.indptr), self.cells.indices
         predicted = np.empty(len(rows))
         for start in range(0, len(rows), _CELLS_AT_ONCE):
             at = slice(start, start + _CELLS_AT_ONCE)

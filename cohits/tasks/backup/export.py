@@ -37,8 +37,8 @@ def export(reads: Reads, target: Path | IO[bytes]) -> None:
 
 
 def _lines(reads: Reads) -> Iterator[dict[str, Any]]:
-    marker = reads.marker()
-    yield {"cohits": FORMAT, "settings": settings.saved(marker), "salts": marker.salts.split()}
+    metadata = reads.metadata()
+    yield {"cohits": FORMAT, "settings": settings.saved(metadata), "salts": metadata.salts.split()}
     yield from ({"forgotten": some} for some in batches(sorted(reads.forgotten()), 1_000))
     known = provenance.read(reads)
     for ids in batches(sorted(reads.article_ids()), 500):

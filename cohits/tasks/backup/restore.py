@@ -71,7 +71,7 @@ def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> 
 
     A retention period would delete the store's own views, so it is taken only while there are none.
     """
-    ours, notes = settings.saved(current.marker), []
+    ours, notes = settings.saved(current.metadata), []
     taken = {name: value for name, value in theirs.items() if ours[name] is None and value is not None}
     taken["methods"] = {name: values | ours["methods"].get(name, {}) for name, values in theirs["methods"].items()}
     if not no_readers:

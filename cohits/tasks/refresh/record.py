@@ -5,20 +5,20 @@ from collections.abc import Callable
 from typing import Any
 
 from cohits.errors import RefreshRunningError
-from cohits.graph.stores.interface import Marker, Store
+from cohits.graph.stores.interface import Metadata, Store
 from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.forgotten import Forgotten, without_quotations
 from cohits.times import SECOND, now
 
 
-def refreshes(marker: Marker) -> dict[str, Any]:
+def refreshes(metadata: Metadata) -> dict[str, Any]:
     """`last` is the last run that began, `done` the last that stored lists, `filed` the last with only a file."""
-    return {"last": None, "done": None, "filed": None} | json.loads(marker.refreshes)
+    return {"last": None, "done": None, "filed": None} | json.loads(metadata.refreshes)
 
 
 def clear_error(current: Edit, forgotten: Forgotten) -> None:
     """The saved error says where and why, but keeps no value from the input and no forgotten id."""
-    if (last := refreshes(current.marker)["last"]) and last["error"]:
+    if (last := refreshes(current.metadata)["last"]) and last["error"]:
         error = forgotten.removed_from(without_quotations(last["error"]))[:2000]
         record(current, last=last | {"error": error or "failed"})
 
@@ -34,17 +34,17 @@ class Run:
 
     def begin(self) -> None:
         def work(current: Edit) -> int:
-            current.marker.run += 1
+            current.metadata.run += 1
             record(current, last={"started": self.started, "seconds": None, "error": None})
-            if done := refreshes(current.marker)[self.kind]:  # what it made is about to be replaced
+            if done := refreshes(current.metadata)[self.kind]:  # what it made is about to be replaced
                 record(current, **{self.kind: done | {"inputs": None}})
-            return current.marker.run
+            return current.metadata.run
 
         self.number = self.number or edit(self.store, work)
 
     def write(self, work: Callable[..., object], *arguments: object) -> None:
         def checked(current: Edit) -> None:
-            if current.marker.run != self.number:
+            if current.metadata.run != self.number:
                 raise RefreshRunningError("a newer refresh has taken over")
             work(current, *arguments)
 
@@ -55,7 +55,7 @@ class Run:
             ended = self._ended(None)
             record(current, last=ended, **{self.kind: ended | summary})
             if self.kind == "done":
-                current.marker.unlisted_since = 0 if current.marker.stamp == stamp else self.started
+                current.metadata.unlisted_since = 0 if current.metadata.stamp == stamp else self.started
 
         self.write(work)
 
@@ -72,4 +72,4 @@ class Run:
 
 
 def record(current: Edit, **entries: Any) -> None:
-    current.marker.refreshes = json.dumps(refreshes(current.marker) | entries)
+    current.metadata.refreshes = json.dumps(refreshes(current.metadata) | entries)

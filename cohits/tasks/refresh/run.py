@@ -68,7 +68,7 @@ def _refresh(run: Run, snapshots: Snapshots, plan: Plan) -> RefreshReport:
 
 
 def _apply_retention(store: Store, plan: Plan) -> tuple[int, int]:
-    retention = settings.saved(store.read.marker())["retention"] or settings.FOREVER
+    retention = settings.saved(store.read.metadata())["retention"] or settings.FOREVER
     if settings.FOREVER < retention < DAY:
         log.warning("A retention of %s is under a day, and deletes nothing: set it again", in_words(retention))
     views, readers = erase.remove_views(store, NO_TIME, settings.cut_off(retention), dry_run=plan.dry_run)
@@ -84,8 +84,8 @@ class _Refresh:
         self._read_store()
 
     def _read_store(self) -> None:
-        self.marker = self.store.read.marker()
-        self.snapshot: Snapshot = self.snapshots.current(self.marker)
+        self.metadata = self.store.read.metadata()
+        self.snapshot: Snapshot = self.snapshots.current(self.metadata)
         self.graph = self.snapshot.graph
         self.mask = allowed(self.graph, Filters())
         self.changed = ChangedReaders(self.snapshot)
@@ -96,7 +96,7 @@ class _Refresh:
         return replace(self.report, readers=len(users), lists_removed=removed, dry_run=True)
 
     def make(self) -> RefreshReport:
-        plan, report, record = self.plan, self.report, refreshes(self.marker)
+        plan, report, record = self.plan, self.report, refreshes(self.metadata)
         done, last = record[self.run.kind], record["last"]
         ended_well = done and last["seconds"] is not None and not last["error"]
         if ended_well and not plan.force and done["inputs"] == self._inputs():
@@ -106,13 +106,15 @@ class _Refresh:
         if fix_frequencies(self.graph.catalogue, self.run.write):
             self._read_store()
         unsearched = bool((self.graph.catalogue.text.lengths < 0).any())
-        if report.method == "blend" and calibrate_blend(self.graph, self.marker, self.run.write):
-            self.marker.settings, report.calibrated = self.store.read.marker().settings, True
+        if report.method == "blend" and calibrate_blend(self.graph, self.metadata, self.run.write):
+            self.metadata.settings, report.calibrated = self.store.read.metadata().settings, True
         users = self._covered()
-        lists = Lists(configured(report.method, self.marker), self.graph)
+        lists = Lists(configured(report.method, self.metadata), self.graph)
         lists.scorer.prepare()
         self._write_lists(users, lists)
-        if plan.output and self.store.read.marker().erasures != self.marker.erasures:  # forgotten while it was written
+        if (
+            plan.output and self.store.read.metadata().erasures != self.metadata.erasures
+        ):  # forgotten while it was written
             outputs.clear_of_forgotten(self.store, Path(plan.output))
         if not plan.file_only:
             self._remove_other_lists(users)
@@ -128,7 +130,13 @@ class _Refresh:
         plan, path = self.plan, Path(self.plan.output or "").resolve()
         file = (str(path), path.stat().st_mtime_ns) if plan.output and path.exists() else plan.output
         asked = (self.report.method, plan.k, plan.file_only, plan.all_readers, duration(plan.active), file)
-        state = (__version__, self.snapshot.stamp, self.snapshot.max_views, self.marker.settings, int(self.mask.sum()))
+        state = (
+            __version__,
+            self.snapshot.stamp,
+            self.snapshot.max_views,
+            self.metadata.settings,
+            int(self.mask.sum()),
+        )
         return hashlib.sha256(repr((asked, state)).encode()).hexdigest()
 
     def _covered(self) -> list[str]:
@@ -192,7 +200,7 @@ class _Refresh:
         ]
 
     def _store(self, put: Callable[[Edit, list[Ranked]], None], lists: list[Ranked], k: int) -> None:
-        replaced = (refreshes(self.marker)["done"] or {}).get("k", 0) if put == self._put_lists else 0
+        replaced = (refreshes(self.metadata)["done"] or {}).get("k", 0) if put == self._put_lists else 0
         for group in batches(lists, self.store.batch_size // max(k, replaced, 10)):
             self.run.write(put, group)
 
@@ -201,7 +209,7 @@ class _Refresh:
 
     def _put_lists(self, current: Edit, lists: list[Ranked]) -> None:
         """What a reader opened while this run was scoring is not stored."""
-        changed = self.changed.up_to(current.marker, current.tx)
+        changed = self.changed.up_to(current.metadata, current.tx)
         suspects = [one for one in lists if changed is None or one.owner in changed]
         if pairs := [(one.owner, article) for one in suspects for article in one.articles]:
             read = current.tx.views([user for user, _ in pairs], [article for _, article in pairs]).by_reader()
@@ -209,7 +217,7 @@ class _Refresh:
         current.tx.put_lists(self._still_shown(current, lists))
 
     def _still_shown(self, current: Edit, lists: list[Ranked]) -> list[Ranked]:
-        if current.marker.removals == self.marker.removals:
+        if current.metadata.removals == self.metadata.removals:
             return lists
         gone = set(current.tx.article_ids(removed_only=True))  # hidden while this run was scoring
         return [one.without(gone) for one in lists]
