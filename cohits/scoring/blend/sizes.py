@@ -37,7 +37,7 @@ class Sizes(NamedTuple):
 
 
 _TIMED = Sizes(
-    Sampling(200, HOUR), window=10, popular=(10, 40), links=120, neighbours=32, history=20, in_full=6, linked=48
+    Sampling(200, HOUR), window=10, popular=(10, 30), links=120, neighbours=32, history=20, in_full=6, linked=48
 )
 _UNTIMED = Sizes(
     Sampling(200, HOUR), window=100, popular=None, links=240, neighbours=320, history=200, in_full=40, linked=120

@@ -13,6 +13,7 @@ from cohits.times import HOUR, NO_TIME
 
 _HALF_LIFE = 72 * HOUR
 _FLOOR = 0.05  # what an old reader still weighs
+_LEAST_CREDIT = np.float32(0.3)  # of one reader: what a thin link keeps beside a seed that is not yet popular
 _NEWEST = 8  # readers who count fully, so that no fewer can make the others fade
 _EDGES_AT_ONCE = 200_000  # whose arrays fit the processor's cache
 _ARTICLE_BITS, _PLACE_BITS = 26, 24  # which leaves 13 for the block
@@ -98,12 +99,15 @@ class Subgraphs:
 
     @cached_property
     def credit(self) -> Floats:
-        """Of each node: the share of its members that counts. Beside a popular seed, a handful count for little."""
+        """The share of each node's members that counts.
+
+        Beside a popular seed it is (n - HANDFUL) / n for n members, so that a handful alone make no link.
+        """
         if self._popular is None:
             return np.ones(len(self.node_articles), np.float32)
         members = np.bincount(self.nodes, minlength=len(self.node_articles)).astype(np.float32)
-        doubt = HANDFUL * np.interp(np.diff(self.member_indptr), self._popular, (0, 1)).astype(np.float32)
-        return np.maximum(members - doubt[self.node_blocks], np.float32(0.3)) / members
+        popularity = np.interp(np.diff(self.member_indptr), self._popular, (0, 1)).astype(np.float32)[self.node_blocks]
+        return np.maximum(members - HANDFUL * popularity, _LEAST_CREDIT * (1 - popularity)) / members
 
     @cached_property
     def _ages(self) -> Ints:
