@@ -13,7 +13,7 @@ from benchmarks.experiment import WORK, Calibrated, Experiment
 from cohits.evaluation import significance
 from cohits.scoring.blend import features, signals
 
-_LINKS, _NAMES = [link.name for link in signals.LINKS], [signal.name for signal in signals.SIGNALS]
+_LINKS, _NAMES = [link.name for link in signals.LINK_SIGNALS], [signal.name for signal in signals.SIGNALS]
 GROUPS = {
     "Solve": ["solve"],
     "Co-reading": ["co-reading"],
@@ -29,7 +29,7 @@ COLUMNS = [("replay", "caixin"), ("returning", "ebnerd"), *(("cold", log) for lo
 
 @contextmanager
 def without(names: Sequence[str]) -> Iterator[None]:
-    """The signal still helps to fill the shortlist, so this is the least that it adds."""
+    """The signal still helps to choose the candidates, so this is the least that it adds."""
     rows = [at for at, name in enumerate(features.NAMES) if name.removeprefix("peak ") in names]
     sighted = features.Features.of
 

@@ -27,8 +27,7 @@ from cohits.scoring.paper import CoHits
 
 def bare(graph: Graph) -> Graph:
     """With nothing derived yet, so that building pays for the text index and the trends too."""
-    arrays = graph.indptr, graph.articles, graph.first, graph.last, graph.counts
-    return Graph(replace(graph.catalogue), graph.readers, *arrays)
+    return Graph(replace(graph.catalogue), graph.readers, graph.indptr, graph.edges)
 
 
 def every_list(method: Method, graph: Graph) -> None:

@@ -66,7 +66,7 @@ def _shortlists(blend: Blend, exercise: Exercise) -> Iterator[tuple[Ints, Floats
     scorer = blend.fit(exercise.graph)
     for cases, allowed, worth in exercise.questions:
         if len(cases.readers):
-            columns, found = scorer.shortlists(cases.histories, allowed)
+            columns, found = scorer.candidates(cases.histories, allowed)
             rows = np.repeat(np.arange(len(columns)), columns.shape[1])
             hits = (cases.targets[rows, columns.clip(0).ravel()].reshape(columns.shape) > 0) & (columns >= 0)
             useful = hits.any(axis=1)

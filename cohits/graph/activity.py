@@ -14,6 +14,7 @@ from cohits.times import HOUR, MINUTE, NO_TIME
 ROBOT = 1_000  # a reader of more articles than this links nothing and makes nothing trend
 VISIT_GAP = 30 * MINUTE  # a longer pause ends a visit
 TREND_HALF_LIVES = (2 * MINUTE, 8 * MINUTE, 40 * MINUTE, 3 * HOUR, 24 * HOUR)
+ONWARD_HALF_LIVES = TREND_HALF_LIVES[1:3]
 _HALF_LIFE = 72 * HOUR
 _FLOOR = 0.02  # what an old view still weighs, so that a quiet site keeps its order
 _FADED_OUT = 45  # half-lives, after which a view is lost in rounding
@@ -34,21 +35,25 @@ class Reading(Protocol):
     def id_hashes(self) -> Ints: ...
 
 
-class Totals(NamedTuple):
+class _Totals(NamedTuple):
     """The rows of `Activity.totals`. Each is a sum over an article's readers, so it can be kept up to date."""
 
-    lasting: Floats  # 2 x articles: readers, and readers with their weight split over their articles
+    lasting: Floats  # (2, articles): readers, and readers with their weight divided among their articles
     fading: Floats  # the same, fading slowly
-    trends: Floats  # TREND_HALF_LIVES x articles: readers, fading quickly
-    onward: Floats  # all but the last trend, of views that follow another in the same visit
+    trends: Floats  # (TREND_HALF_LIVES, articles): readers, fading quickly
+    onward: Floats  # (ONWARD_HALF_LIVES, articles): the same, of views that follow another in the same visit
+
+    @classmethod
+    def of(cls, totals: Floats) -> "_Totals":
+        return cls(totals[:2], totals[2:4], totals[4 : -len(ONWARD_HALF_LIVES)], totals[-len(ONWARD_HALF_LIVES) :])
 
 
-_HALF_LIVES = np.array([np.inf] * 2 + [_HALF_LIFE] * 2 + [*TREND_HALF_LIVES, *TREND_HALF_LIVES[:4]])
+_HALF_LIVES = np.array([np.inf] * 2 + [_HALF_LIFE] * 2 + [*TREND_HALF_LIVES, *ONWARD_HALF_LIVES])
 
 
 @dataclass(eq=False)
 class Activity:
-    """The snapshot saves every field, so each is an integer or an array."""
+    """Counts and times for each reader and article. The cache saves every field, so each is an integer or array."""
 
     clock: int  # from which fading is counted; NO_TIME in a log without times
     reader_degrees: Ints
@@ -70,20 +75,23 @@ class Activity:
         return _clock(*self._readers_after(rows, changed))
 
     def after(self, rows: Ints, before: Reading, now: Reading) -> "Activity":
-        """With some readers' edges replaced. They include everyone who is ahead of the old clock or of the new."""
+        """The activity once the readers in `rows` have the edges `now` in place of those `before`.
+
+        They must include everyone who is ahead of the old clock or of the new.
+        """
         degrees, last_seen = self._readers_after(rows, now)
         clock, size, earliest = _clock(degrees, last_seen), len(self.article_degrees), self.earliest.copy()
         _lower(earliest, now)
         gained = np.bincount(now.articles, minlength=size) - np.bincount(before.articles, minlength=size)
-        totals = (self.totals - _totals(before, size, self.clock)) * np.exp2((self.clock - clock) / _HALF_LIVES)[
-            :, None
-        ]
+        fade = np.exp2((self.clock - clock) / _HALF_LIVES)[:, None]
+        totals = (self.totals - _totals(before, size, self.clock)) * fade
         totals += _totals(now, size, clock)
         totals[totals < 1e-10] = 0  # what rounding leaves of a view that was taken away
         return Activity(clock, degrees, last_seen, (self.article_degrees + gained).astype(np.int32), earliest, totals)
 
-    def moved(self, rows: Ints, readers: int, columns: Ints, articles: int) -> "Activity":
-        """With each reader in a new row and each article in a new column, or gone if that is -1."""
+    def moved(self, *, rows: Ints, columns: Ints, shape: tuple[int, int]) -> "Activity":
+        """The activity with each reader in a new row and each article in a new column, or gone if that is -1."""
+        readers, articles = shape
 
         def spread(values: np.ndarray, places: Ints, size: int, empty: int) -> np.ndarray:
             spread_out = np.full((size + 1, *values.shape[1:]), empty, values.dtype)
@@ -99,14 +107,18 @@ class Activity:
             np.ascontiguousarray(spread(self.totals.T, columns, articles, 0).T),
         )
 
-    @property
-    def sums(self) -> Totals:
-        return Totals(*np.split(self.totals, [2, 4, 9]))
+    def recent(self, half_life: int) -> Floats:
+        """Each article's Σ over readers of 2^(-age of the view / half_life), for one of TREND_HALF_LIVES."""
+        return _Totals.of(self.totals).trends[TREND_HALF_LIVES.index(half_life)]
+
+    def onward(self, half_life: int) -> Floats:
+        """The same over views that follow another in the same visit, for one of ONWARD_HALF_LIVES."""
+        return _Totals.of(self.totals).onward[ONWARD_HALF_LIVES.index(half_life)]
 
     @cached_property
     def strengths(self) -> Floats:
-        """2 x articles: readers, fading down to a floor; and the same with light readers counting for more."""
-        lasting, fading = self.sums[:2]
+        """Weighted degrees, (2, articles): readers fading to a floor; and the same, favouring light readers."""
+        lasting, fading = _Totals.of(self.totals)[:2]
         return lasting if self.clock == NO_TIME else _FLOOR * lasting + (1 - _FLOOR) * fading
 
     @cached_property
@@ -134,9 +146,9 @@ def _clock(degrees: Ints, last_seen: Ints) -> int:
 
 
 def _last_seen(graph: Reading) -> Ints:
-    some = np.diff(graph.indptr) > 0
-    last_seen = np.full(len(some), NO_TIME)
-    last_seen[some] = np.maximum.reduceat(graph.last, graph.indptr[:-1][some])
+    has_views = np.diff(graph.indptr) > 0
+    last_seen = np.full(len(has_views), NO_TIME)
+    last_seen[has_views] = np.maximum.reduceat(graph.last, graph.indptr[:-1][has_views])
     return last_seen
 
 
@@ -146,31 +158,34 @@ def _lower(earliest: Ints, graph: Reading) -> None:
 
 
 def _totals(graph: Reading, size: int, clock: int) -> Floats:
-    """Worked out in parts that fit the processor's cache, and added up in a fixed order."""
+    """The totals of all readers, in parts that fit the processor's cache and are added up in a fixed order."""
     parts: dict[int, Floats] = {}
 
     def work(readers: slice) -> None:
-        indptr = graph.indptr[readers.start : readers.stop + 1]
-        edges = slice(indptr[0], indptr[-1])
-        parts[readers.start] = _part(indptr - indptr[0], graph.articles[edges], graph.first[edges], size, clock)
+        parts[readers.start] = _totals_of(graph, readers, size=size, clock=clock)
 
     in_parts(work, len(graph.indptr) - 1, len(graph.articles) // max(_EDGES_AT_ONCE, 40 * size))
     return reduce(np.add, map(parts.__getitem__, sorted(parts)))
 
 
-def _part(indptr: Ints, articles: Ints, first: Ints, size: int, clock: int) -> Floats:
-    """A view up to an hour ahead of the clock counts as made at it. Further ahead, it fades as an old one does."""
-    degrees, articles = np.diff(indptr), articles.astype(np.intp)
+def _totals_of(graph: Reading, readers: slice, *, size: int, clock: int) -> Floats:
+    """The totals of some readers' views, of shape (half-lives, size).
+
+    A view up to an hour ahead of the clock counts as made at it. Further ahead, it fades as an old one does.
+    """
+    indptr = graph.indptr[readers.start : readers.stop + 1]
+    edges, degrees = slice(indptr[0], indptr[-1]), np.diff(indptr)
+    articles, first = graph.articles[edges].astype(np.intp), graph.first[edges]
     human, split = 1.0 * (degrees <= ROBOT), (degrees <= ROBOT) / np.maximum(degrees, 1)
     totals = np.zeros((len(_HALF_LIVES), size))
-    lasting, fading, trends, onward = np.split(totals, [2, 4, 9])
-    weights = [np.repeat(one, degrees) for one in (human, split)]
-    lasting[:] = [sums(articles, one, size) for one in weights]
+    lasting, fading, trends, onward = _Totals.of(totals)
+    weights = [np.repeat(weight, degrees) for weight in (human, split)]
+    lasting[:] = [sums(articles, weight, size) for weight in weights]
     if clock == NO_TIME:
         return totals
     ages = np.maximum(clock - first, np.maximum(first - (clock + HOUR), 0))
     slowly = np.exp2(np.minimum(ages / _HALF_LIFE, 1000) * -1)
-    fading[:] = [sums(articles, one * slowly, size) for one in weights]
+    fading[:] = [sums(articles, weight * slowly, size) for weight in weights]
     votes = np.minimum(1, 200 * weights[1])  # someone who opens everything says little about each
     recent = np.flatnonzero(ages < _FADED_OUT * TREND_HALF_LIVES[-1])
     trends[-1] = sums(articles[recent], votes[recent] * np.exp2(ages[recent] / -TREND_HALF_LIVES[-1]), size)
@@ -180,9 +195,11 @@ def _part(indptr: Ints, articles: Ints, first: Ints, size: int, clock: int) -> F
     order = order_within(rows, first[recent])
     recent, follows = recent[order], np.zeros(len(recent), bool)
     follows[1:] = (np.diff(rows[order]) == 0) & (np.diff(first[recent]) < VISIT_GAP)
-    for row in reversed(range(len(onward))):
-        inside = ages[recent] < _FADED_OUT * TREND_HALF_LIVES[row]
+    for row, half_life in reversed(list(enumerate(TREND_HALF_LIVES[:-1]))):
+        inside = ages[recent] < _FADED_OUT * half_life
         recent, follows = recent[inside], follows[inside]
-        faded = votes[recent] * np.exp2(ages[recent] / -TREND_HALF_LIVES[row])
-        trends[row], onward[row] = sums(articles[recent], faded, size), sums(articles[recent], faded * follows, size)
+        faded = votes[recent] * np.exp2(ages[recent] / -half_life)
+        trends[row] = sums(articles[recent], faded, size)
+        if half_life in ONWARD_HALF_LIVES:
+            onward[ONWARD_HALF_LIVES.index(half_life)] = sums(articles[recent], faded * follows, size)
     return totals

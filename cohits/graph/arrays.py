@@ -18,7 +18,7 @@ def find(sorted_ids: Sequence[str], wanted: Iterable[str]) -> Ints:
     """The position of each wanted id, or -1. Bisection spares a short-lived process from building a dict."""
     size = len(sorted_ids)
     return np.fromiter(
-        (at if (at := bisect_left(sorted_ids, one)) < size and sorted_ids[at] == one else -1 for one in wanted),
+        (at if (at := bisect_left(sorted_ids, name)) < size and sorted_ids[at] == name else -1 for name in wanted),
         np.int32,
     )
 
@@ -31,7 +31,7 @@ def offsets(lengths: Ints) -> Ints:
 
 
 def row_indices(indptr: Ints) -> Ints:
-    """The row of each entry."""
+    """The row of each entry, from an index pointer."""
     return np.repeat(np.arange(len(indptr) - 1, dtype=np.int32), np.diff(indptr))
 
 
@@ -66,7 +66,7 @@ def csr(data: NDArray[Any], indices: Ints, indptr: Ints, columns: int) -> Sparse
 
 
 def rows_sum_to_one(matrix: Sparse) -> Sparse:
-    """An empty row stays empty."""
+    """The matrix with each row divided by its sum. An empty row stays empty."""
     rows = row_indices(matrix.indptr)
     return csr(
         matrix.data / sums(rows, matrix.data, matrix.shape[0])[rows], matrix.indices, matrix.indptr, matrix.shape[1]
@@ -88,8 +88,8 @@ def keep_largest(matrix: Sparse, k: int) -> Sparse:
             cut = np.partition(values, -k)[:, -k, None]
             chosen = values >= cut
             if len(tied := np.flatnonzero(chosen.sum(axis=1) > k)):
-                above, level = values[tied] > cut[tied], values[tied] == cut[tied]
-                chosen[tied] = above | (level & (np.cumsum(level, axis=1) <= k - above.sum(axis=1, keepdims=True)))
+                above, equal = values[tied] > cut[tied], values[tied] == cut[tied]
+                chosen[tied] = above | (equal & (np.cumsum(equal, axis=1) <= k - above.sum(axis=1, keepdims=True)))
             kept[at] = chosen[filled]
     return csr(matrix.data[kept], matrix.indices[kept], offsets(np.minimum(lengths, k)), matrix.shape[1])
 
@@ -117,7 +117,7 @@ def top_of_rows(matrix: Sparse, k: int) -> tuple[Ints, Floats]:
 
 
 def distinct(values: Ints) -> Ints:
-    """Ascending. For many integers, sorting is several times quicker than np.unique's hashing."""
+    """The distinct values, ascending. For many integers, sorting is much quicker than np.unique's hashing."""
     ordered = np.sort(values)
     return ordered[np.diff(ordered, prepend=ordered[:1] - 1) != 0]
 

@@ -1,7 +1,7 @@
 """Every article of a site, as arrays."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, compress
 from typing import Any
@@ -15,6 +15,8 @@ from cohits.graph.sampling import multipliers
 from cohits.graph.text_index import TextIndex, vectors
 from cohits.ingest.urls import is_url
 from cohits.times import NO_TIME
+
+_DETAILS = ("titles", "urls", "categories", "published", "catalogued", "removed")
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,8 @@ class Catalogue:
     @classmethod
     def joined(cls, parts: Sequence["Catalogue"], without: Collection[str] = ()) -> "Catalogue":
         """One catalogue of several. Of an id that comes twice, the later entry stays."""
-        place = {one: at for at, one in enumerate(chain.from_iterable(part.ids for part in parts))}
-        order = np.array([place[one] for one in sorted(place.keys() - without)], np.int64)
+        place = {article: at for at, article in enumerate(chain.from_iterable(part.ids for part in parts))}
+        order = np.array([place[article] for article in sorted(place.keys() - without)], np.int64)
         vocabulary = sorted(set().union(*(part.vocabulary for part in parts)))
         column = {term: at for at, term in enumerate(vocabulary)}
         blocks = []
@@ -88,12 +90,21 @@ class Catalogue:
                 return np.concatenate(columns)[order]
             return list(map(list(chain.from_iterable(columns)).__getitem__, order.tolist()))
 
-        names = ("ids", "titles", "urls", "categories", "published", "catalogued", "removed")
         terms = sparse.vstack(blocks, format="csr")[order]
         used = np.bincount(terms.indices, minlength=len(vocabulary)) > 0  # so that edits leave no trace in the columns
         vocabulary = list(compress(vocabulary, used.tolist()))
         terms = csr(terms.data, (np.cumsum(used, dtype=np.int32) - 1)[terms.indices], terms.indptr, len(vocabulary))
-        return cls(**{name: gathered(name) for name in names}, terms=terms, vocabulary=vocabulary)
+        return cls(**{name: gathered(name) for name in ("ids", *_DETAILS)}, terms=terms, vocabulary=vocabulary)
+
+    def with_details(self, rows: Ints, edited: "Catalogue") -> "Catalogue":
+        """A catalogue in which these rows have the details of `edited`. It shares the terms and the text index."""
+        details = {name: getattr(self, name).copy() for name in _DETAILS}
+        for name, values in details.items():
+            for row, value in zip(rows.tolist(), getattr(edited, name), strict=True):
+                values[row] = value
+        catalogue = replace(self, **details)
+        catalogue.text = self.text
+        return catalogue
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -104,22 +115,22 @@ class Catalogue:
 
     @cached_property
     def vectors(self) -> Sparse:
-        """Articles x terms: TF-IDF rows of length 1."""
+        """The (articles, terms) matrix of TF-IDF rows of length 1."""
         return vectors(self.terms, self.vocabulary, self.text.frequencies)
 
     @cached_property
     def postings(self) -> Sparse:
-        """Terms x articles: the same, transposed."""
+        """The same, transposed to (terms, articles)."""
         return self.vectors.T.tocsr()
 
     @cached_property
     def multipliers(self) -> Ints:
-        """A fixed random number for each article."""
+        """A hash of each article's id, which `sampling.pair_hashes` multiplies a reader's by."""
         return multipliers(self.ids)
 
     @cached_property
     def eligible(self) -> Mask:
-        """Given a catalogue, only what it names is recommended."""
+        """The catalogued articles or, on a site that has loaded none, all those that were viewed."""
         return self.catalogued | ~self.catalogued.any()
 
     @cached_property
@@ -134,7 +145,7 @@ class Catalogue:
         for at, categories in enumerate(self.categories):
             for category in categories:
                 members.setdefault(category.casefold(), []).append(at)
-        return {category: np.array(some) for category, some in members.items()}
+        return {category: np.array(columns) for category, columns in members.items()}
 
     @cached_property
     def stray(self) -> Mask:

@@ -9,7 +9,7 @@ _WITNESSES = 20  # readers
 
 
 def clock_of(last_seen: Ints) -> int:
-    """From each reader's latest view: the newest that fits the pace of the others. NO_TIME in a log without times.
+    """The newest of the readers' latest views that fits the pace of the others. NO_TIME in a log without times.
 
     A view counts if it follows the 20th newest reader by no more than twice the time that the 20 before took to come.
     A log has times once half its readers have them or, in a large log, a twentieth.

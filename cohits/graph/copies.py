@@ -12,26 +12,26 @@ _MIXERS = np.random.default_rng(0).integers(2**62, size=(10, 3)).astype(np.uint6
 
 
 def signatures(terms: Sparse, term_hashes: Ints) -> Ints:
-    """Articles x 10 MinHash signatures, of which copies very likely share one. They are 0 for a very short text."""
-    found = np.zeros((terms.shape[0], len(_MIXERS)), np.uint64)
+    """MinHash signatures, (articles, 10), of which copies very likely share one. They are 0 for a very short text."""
+    bands = np.zeros((terms.shape[0], len(_MIXERS)), np.uint64)
     lengths = np.diff(terms.indptr)
-    some = np.flatnonzero(lengths)
-    for band, mixers in enumerate(_MIXERS if len(some) else ()):
+    rows = np.flatnonzero(lengths)
+    for band, mixers in enumerate(_MIXERS if len(rows) else ()):
         for mixer in mixers:
             hashes = (term_hashes.astype(np.uint64) * mixer >> np.uint64(43)).astype(np.uint32)[terms.indices]
-            found[some, band] = (found[some, band] << np.uint64(21)) | np.minimum.reduceat(hashes, terms.indptr[some])
-    found[lengths < _FEWEST_TERMS] = 0
-    return found
+            bands[rows, band] = (bands[rows, band] << np.uint64(21)) | np.minimum.reduceat(hashes, terms.indptr[rows])
+    bands[lengths < _FEWEST_TERMS] = 0
+    return bands
 
 
-def stories(signed: Ints, vectors_of: Callable[[Ints], Sparse]) -> Ints:
+def stories(signatures: Ints, vectors_of: Callable[[Ints], Sparse]) -> Ints:
     """For each article the first of its copies, most often itself. Only neighbours by signature are compared."""
-    size, some = len(signed), np.flatnonzero(signed.any(axis=1))
+    size, rows = len(signatures), np.flatnonzero(signatures.any(axis=1))
     pairs = []
-    for band in signed[some].T:
+    for band in signatures[rows].T:
         order = np.argsort(band, kind="stable")
         same = np.flatnonzero(np.diff(band[order]) == 0)
-        pairs.append(some[order[same]] * size + some[order[same + 1]])
+        pairs.append(rows[order[same]] * size + rows[order[same + 1]])
     left, right = np.divmod(np.unique(np.concatenate(pairs)), max(size, 1))
     if not len(left) or not (alike := vectors_of(left).multiply(vectors_of(right)).sum(axis=1) >= _SAME_STORY).any():
         return np.arange(size, dtype=np.int32)

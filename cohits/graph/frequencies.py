@@ -21,7 +21,7 @@ class Frequencies(TypedDict):
 
 
 def counted(terms: Sparse, vocabulary: Sequence[str]) -> Frequencies:
-    """From articles x vocabulary."""
+    """The frequencies in an (articles, vocabulary) matrix of counts."""
     counts = np.bincount(terms.indices, minlength=len(vocabulary))
     rarest = max(1, int(np.sort(counts)[-_MOST_TERMS - 1])) if len(counts) > _MOST_TERMS else 1
     common = np.flatnonzero(counts > rarest)
@@ -30,13 +30,14 @@ def counted(terms: Sparse, vocabulary: Sequence[str]) -> Frequencies:
 
 
 def outdated(saved: Frequencies | None, terms: Sparse) -> bool:
-    """At first, and then once the text has grown or shrunk by a quarter."""
+    """Whether they should be counted again: at first, and then once the text has grown or shrunk by a quarter."""
     if saved is None:
         return terms.nnz > 0
     return not saved["entries"] / _GROWTH <= terms.nnz <= saved["entries"] * _GROWTH
 
 
 def idf(frequencies: Frequencies, words: Sequence[str]) -> Floats:
+    """ln((1 + articles) / (1 + frequency)) + 1 for each word."""
     counts = np.fromiter(map(frequencies["terms"].get, words, repeat(frequencies["rarest"])), np.float64, len(words))
     return np.maximum(np.log((1 + frequencies["articles"]) / (1 + counts)) + 1, 1).astype(np.float32)
 

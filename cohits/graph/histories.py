@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -27,9 +28,9 @@ class Histories:
         return cls(
             offsets(np.array([len(history) for history in read], np.int64)),
             articles,
-            np.full(len(articles), asked_at, np.int64),
-            np.ones(len(articles), np.int32),
-            np.full(len(read), asked_at, np.int64),
+            times=np.full(len(articles), asked_at, np.int64),
+            counts=np.ones(len(articles), np.int32),
+            asked_at=np.full(len(read), asked_at, np.int64),
         )
 
     def __len__(self) -> int:
@@ -49,18 +50,18 @@ class Histories:
 
     @cached_property
     def last(self) -> tuple[Ints, Ints]:
-        """Each one's last article and its time, as histories x 1. They are 0 and NO_TIME where there is none."""
+        """Each history's last article and its time, each of shape (histories, 1). For an empty one, 0 and NO_TIME."""
         at = np.where(self.lengths, self.indptr[1:] - 1, -1)[:, None]
         return np.append(self.articles, 0)[at], np.append(self.times, NO_TIME)[at]
 
     def take(self, rows: Ints) -> "Histories":
         indptr, at = take_rows(self.indptr, rows)
-        return Histories(indptr, self.articles[at], self.times[at], self.counts[at], self.asked_at[rows])
+        return self._with(indptr, at, self.asked_at[rows])
 
     def slice(self, rows: slice) -> "Histories":
         indptr = self.indptr[rows.start : rows.stop + 1]
         at = np.s_[indptr[0] : indptr[-1]]
-        return Histories(indptr - indptr[0], self.articles[at], self.times[at], self.counts[at], self.asked_at[rows])
+        return self._with(indptr - indptr[0], at, self.asked_at[rows])
 
     def newest(self, limit: int) -> "Histories":
         """Only the last `limit` articles of each."""
@@ -69,11 +70,15 @@ class Histories:
             return self
         indptr = offsets(np.minimum(lengths, limit))
         at = np.arange(indptr[-1]) + np.repeat(self.indptr[1:] - indptr[1:], np.diff(indptr))
-        return Histories(indptr, self.articles[at], self.times[at], self.counts[at], self.asked_at)
+        return self._with(indptr, at, self.asked_at)
 
     def matrix(self, articles: int, *, counts: bool = False) -> Sparse:
-        """Histories x articles, with ones or with view counts."""
+        """The (histories, articles) matrix, of ones or of view counts."""
         data = self.counts.astype(np.float64) if counts else np.ones(len(self.articles))
         matrix = csr(data, self.articles.copy(), self.indptr, articles)
         matrix.sort_indices()
         return matrix
+
+    def _with(self, indptr: Ints, entries: Any, asked_at: Ints) -> "Histories":
+        times, counts = self.times[entries], self.counts[entries]
+        return Histories(indptr, self.articles[entries], times=times, counts=counts, asked_at=asked_at)

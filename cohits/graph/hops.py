@@ -55,5 +55,5 @@ def sampled(graph: Graph, edges: Ints, sampling: Sampling) -> Ints:
 
 
 def priorities(graph: Graph, edges: Ints, sampling: Sampling) -> Floats:
-    """Of these edges, given in ascending order."""
+    """The priority in its article's sample of each of these edges, given in ascending order."""
     return sampling.priorities(graph.last[edges], graph.hashes(graph.rows_of(edges), graph.articles[edges]))

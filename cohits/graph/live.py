@@ -9,7 +9,7 @@ from cohits.batching import ahead, batches
 from cohits.graph.activity import ROBOT
 from cohits.graph.arrays import Ints, find, offsets
 from cohits.graph.histories import Histories
-from cohits.graph.model import Graph
+from cohits.graph.model import EdgeArrays, Graph
 from cohits.graph.sampling import Sampling
 from cohits.graph.stores.interface import Edges, Reads, Store
 
@@ -17,7 +17,7 @@ _READERS_AT_ONCE = 100  # a server answers several such queries while we take in
 
 
 class StoreHops:
-    """What the snapshot does not know yet, or leaves out, is passed over."""
+    """`Hops` that the store answers, by Cypher or SQL. What the graph does not have is passed over."""
 
     def __init__(self, store: Store, graph: Graph) -> None:
         self.store = store
@@ -30,32 +30,34 @@ class StoreHops:
         return rows[rows >= 0]
 
     def articles_of(self, readers: Ints) -> Ints:
-        found = columns(self.graph, self.store.read.articles_of(_named(self.graph.readers, readers)))
-        return found[found >= 0]
+        articles = columns(self.graph, self.store.read.articles_of(_named(self.graph.readers, readers)))
+        return articles[articles >= 0]
 
     def edges(self, readers: Ints, among: Ints | None = None) -> Graph:
         users, reads = _named(self.graph.readers, readers), self.store.read
         articles = None if among is None else _named(self.graph.catalogue.ids, among)
 
-        def part(some: list[str]) -> list[Ints]:
-            return _as_arrays(self.graph, some, reads.edges(some, articles))
+        def part(batch: list[str]) -> list[Ints]:
+            return _as_arrays(self.graph, batch, reads.edges(batch, articles))
 
         groups = list(batches(users, _READERS_AT_ONCE)) or [[]]
         parts = ahead(part, groups) if self.store.remote and len(groups) > 1 else map(part, groups)
         degrees, *columns = map(np.concatenate, zip(*parts, strict=True))
-        return Graph(self.graph.catalogue, users, offsets(degrees), *columns)
+        return Graph(self.graph.catalogue, users, offsets(degrees), EdgeArrays(*columns))
 
     def sample(self, articles: Ints, sampling: Sampling) -> tuple[Graph, Ints]:
         catalogue, degrees = self.graph.catalogue, self.graph.activity.reader_degrees
         articles = articles[~catalogue.stray[articles]]
-        found = self.store.read.sample(_named(catalogue.ids, articles), sampling, strays=not catalogue.catalogued.any())
-        rows = find(self.graph.readers, chain.from_iterable(found))
-        seeds = np.repeat(articles, list(map(len, found)))
+        samples = self.store.read.sample(
+            _named(catalogue.ids, articles), sampling, strays=not catalogue.catalogued.any()
+        )
+        rows = find(self.graph.readers, chain.from_iterable(samples))
+        seeds = np.repeat(articles, list(map(len, samples)))
         human = np.append(degrees, ROBOT + 1)[rows] <= ROBOT  # a robot's edges would be many, and of no use
         readers, rows = np.unique(rows[human], return_inverse=True)
-        near = self.edges(readers)
-        edges, there = near.locate(rows, seeds[human])
-        return near, edges[there]
+        expanded = self.edges(readers)
+        edges, there = expanded.locate(rows, seeds[human])
+        return expanded, edges[there]
 
 
 def columns(graph: Graph, ids: Sequence[str]) -> Ints:
@@ -74,9 +76,9 @@ def read_histories(
     if users := [user for user in stored if user is not None]:
         edges = reads.edges(users)
         rows = zip(edges.last, edges.articles, edges.counts, strict=True)
-        for owner, length in zip(edges.users, edges.lengths, strict=True):
+        for reader, length in zip(edges.users, edges.lengths, strict=True):
             for _ in range(length):
-                stored[owner].append(next(rows))
+                stored[reader].append(next(rows))
     column = graph.catalogue.linking
     entries: list[tuple[int, int, int]] = []
     lengths, asked_at, unknown = [], [], set[str]()
@@ -85,7 +87,7 @@ def read_histories(
         clock = max([graph.activity.clock, *(time for time, article, _ in history if article in column)])
         if read:
             just_read = dict.fromkeys(reversed(read))
-            history = [one for one in history if one[1] not in just_read]
+            history = [view for view in history if view[1] not in just_read]
             history += [(clock, article, 1) for article in reversed(just_read)]
         known = [(column[article], time, count) for time, article, count in history if article in column]
         if len(known) < len(history):
@@ -95,7 +97,9 @@ def read_histories(
         asked_at.append(clock)
     articles, times, counts = np.array(entries, np.int64).reshape(-1, 3).T.copy()
     indptr = offsets(np.array(lengths, np.int64))
-    return Histories(indptr, articles.astype(np.int32), times, counts, np.array(asked_at, np.int64)), unknown
+    return Histories(
+        indptr, articles.astype(np.int32), times=times, counts=counts, asked_at=np.array(asked_at, np.int64)
+    ), unknown
 
 
 def _named(ids: list[str], positions: Ints) -> list[str]:
@@ -103,7 +107,7 @@ def _named(ids: list[str], positions: Ints) -> list[str]:
 
 
 def _as_arrays(graph: Graph, users: list[str], edges: Edges) -> list[Ints]:
-    """Each reader's degree, then the columns of a Graph."""
+    """Each reader's degree, then the fields of `EdgeArrays`."""
     row = {user: at for at, user in enumerate(users)}
     rows = np.repeat(np.fromiter(map(row.__getitem__, edges.users), np.int64), np.array(edges.lengths, np.int64))
     articles = columns(graph, edges.articles)

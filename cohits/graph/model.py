@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,15 @@ from cohits.times import NO_TIME
 _EDGES_AT_ONCE = 100_000
 
 
+class EdgeArrays(NamedTuple):
+    """A value for each edge."""
+
+    articles: Ints  # its column
+    first: Ints  # the time of its first view, or NO_TIME
+    last: Ints
+    counts: Ints  # its views
+
+
 class Graph:
     """Readers in the order of their ids. Reader i has the edges indptr[i]:indptr[i + 1], in the order of the columns.
 
@@ -26,23 +36,11 @@ class Graph:
 
     change: Change | None = None
 
-    def __init__(
-        self,
-        catalogue: Catalogue,
-        readers: list[str],
-        indptr: Ints,
-        articles: Ints,
-        first: Ints,
-        last: Ints,
-        counts: Ints,
-    ) -> None:
+    def __init__(self, catalogue: Catalogue, readers: list[str], indptr: Ints, edges: EdgeArrays) -> None:
         self.catalogue = catalogue
         self.readers = readers
         self.indptr = indptr
-        self.articles = articles
-        self.first = first
-        self.last = last
-        self.counts = counts
+        self.articles, self.first, self.last, self.counts = edges
 
     @classmethod
     def of(
@@ -53,15 +51,21 @@ class Graph:
         columns: Ints | Sequence[int],
         times: Ints | Sequence[int] | None = None,
     ) -> "Graph":
-        """From single views, in any order and with repeats. `readers` is sorted."""
+        """The graph of single views, given in any order and with repeats. `readers` is sorted."""
         when = np.full(len(rows), NO_TIME) if times is None else np.asarray(times, np.int64)
         pairs = np.asarray(rows, np.int64) * len(catalogue) + np.asarray(columns, np.int64)
         order = np.lexsort((when, pairs))
         distinct, starts, counts = np.unique(pairs[order], return_index=True, return_counts=True)
-        owner, articles = np.divmod(distinct, max(len(catalogue), 1))
+        edge_rows, articles = np.divmod(distinct, max(len(catalogue), 1))
         first, last = when[order[starts]], when[order[starts + counts - 1]]
-        indptr = offsets(np.bincount(owner, minlength=len(readers)))
-        return cls(catalogue, readers, indptr, articles.astype(np.int32), first, last, counts.astype(np.int32))
+        indptr = offsets(np.bincount(edge_rows, minlength=len(readers)))
+        return cls(
+            catalogue, readers, indptr, EdgeArrays(articles.astype(np.int32), first, last, counts.astype(np.int32))
+        )
+
+    @property
+    def edges(self) -> EdgeArrays:
+        return EdgeArrays(self.articles, self.first, self.last, self.counts)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -77,17 +81,19 @@ class Graph:
 
     @cached_property
     def identity(self) -> str:
+        """A random name, by which the next graph's `change` refers to this one."""
         return secrets.token_hex(8)
 
     @cached_property
     def id_hashes(self) -> Ints:
-        """A fixed random number for each reader."""
+        """A hash of each reader's id."""
         return id_hashes(self.readers)
 
     @cached_property
     def sequence(self) -> Ints:
-        """Edges x 2. Within each reader's edges: which was the first view, the second..., and the place of each.
+        """The order of each reader's views, of shape (edges, 2) and counted within the reader's edges.
 
+        Column 0 has the edge of their first view, their second and so on. Column 1 has the place of each edge's view.
         Views without a time come first, in the order of a hash. A robot's places may overflow, and are never used.
         """
         sequence = np.empty((len(self.articles), 2), np.uint16)
@@ -116,12 +122,12 @@ class Graph:
 
     @cached_property
     def by_article(self) -> Sparse:
-        """Articles x readers. Its data are positions in this graph's edge arrays."""
+        """The (articles, readers) matrix whose data are positions in this graph's edge arrays."""
         positions = np.arange(len(self.articles), dtype=np.int32)
         return csr(positions, self.articles, self.indptr, len(self.catalogue)).T.tocsr()
 
     def hashes(self, rows: Ints, columns: Ints) -> Ints:
-        """A fixed random number for each of these pairs of reader and article."""
+        """A uniform hash of each of these pairs of reader and article."""
         return pair_hashes(self.id_hashes[rows], self.catalogue.multipliers[columns])
 
     def rows_of(self, edges: Ints) -> Ints:
@@ -170,8 +176,7 @@ class Graph:
         indptr, at = take_rows(self.indptr, readers)
         at = at[order_within(row_indices(indptr), self.last[at])]
         asked_at = np.maximum(self.activity.last_seen[readers], self.activity.clock)
-        return Histories(indptr, self.articles[at], self.last[at], self.counts[at], asked_at)
+        return Histories(indptr, self.articles[at], times=self.last[at], counts=self.counts[at], asked_at=asked_at)
 
     def _with(self, readers: list[str], indptr: Ints, edges: Ints | Mask) -> "Graph":
-        columns = (self.articles, self.first, self.last, self.counts)
-        return Graph(self.catalogue, readers, indptr, *(column[edges] for column in columns))
+        return Graph(self.catalogue, readers, indptr, EdgeArrays(*(values[edges] for values in self.edges)))

@@ -28,7 +28,7 @@ class Sampling(NamedTuple):
 
 
 def id_hash(name: str) -> int:
-    """A fixed random number for an id."""
+    """A 32-bit hash of an id. The stores keep a reader's under the name `draw`."""
     return zlib.crc32(name.encode())
 
 
@@ -41,5 +41,5 @@ def multipliers(articles: Sequence[str]) -> Ints:
 
 
 def pair_hashes(reader_hashes: Ints, article_multipliers: Ints) -> Ints:
-    """Uniform below PRIME. It is arithmetic that Cypher and SQL can do."""
+    """A hash of each pair of reader and article, uniform below PRIME. It is arithmetic that Cypher and SQL can do."""
     return reader_hashes * article_multipliers % PRIME

@@ -50,19 +50,19 @@ class TextIndex:
     def of(cls, terms: Sparse, vocabulary: Sequence[str], frequencies: Frequencies) -> "TextIndex":
         size = terms.shape[0]
         width = int(np.clip(_NEIGHBOUR_ENTRIES // max(frequencies["articles"], 1), *_NEIGHBOURS))
-        leading, signed = _of_each(terms, vocabulary, frequencies)
+        leading, signatures = _of_each(terms, vocabulary, frequencies)
         return cls(
-            frequencies,
-            leading,
-            _postings(leading, frequencies),
-            signed,
-            copies.stories(signed, lambda rows: vectors(terms[rows], vocabulary, frequencies)),
-            np.full(size, -1, np.int32),
-            np.full((size, width), -1, np.int32),
-            np.zeros((size, width), np.float32),
+            frequencies=frequencies,
+            leading=leading,
+            leading_postings=_postings(leading, frequencies),
+            signatures=signatures,
+            stories=copies.stories(signatures, lambda rows: vectors(terms[rows], vocabulary, frequencies)),
+            lengths=np.full(size, -1, np.int32),
+            neighbours=np.full((size, width), -1, np.int32),
+            cosines=np.zeros((size, width), np.float32),
         )
 
-    def after(self, terms: Sparse, vocabulary: Sequence[str], sources: Ints, moved_terms: Ints) -> "TextIndex":
+    def after(self, terms: Sparse, vocabulary: Sequence[str], *, sources: Ints, moved_terms: Ints) -> "TextIndex":
         """The index of a changed catalogue.
 
         `sources` has each article's old row, or -1 if its text is new. `moved_terms` has each old term's column, or -1.
@@ -71,10 +71,10 @@ class TextIndex:
         moved = inverse(sources, old_size + 1)  # so that -1 stays -1
         picked = sources.copy()
         picked[new] = old_size + np.arange(len(new))
-        fresh, signed = _of_each(terms[new], vocabulary, self.frequencies)
+        fresh, signatures = _of_each(terms[new], vocabulary, self.frequencies)
         old = csr(self.leading.data, moved_terms[self.leading.indices].clip(0), self.leading.indptr, len(vocabulary))
         leading = sparse.vstack([old, fresh], format="csr")[picked]
-        signed = np.vstack([self.signatures, signed])[picked]
+        signatures = np.vstack([self.signatures, signatures])[picked]
 
         lost = moved_terms[self.leading[moved[:-1] < 0].indices]
         touched = np.union1d(fresh.indices, lost[lost >= 0])
@@ -93,10 +93,19 @@ class TextIndex:
             listed, cosines = self.neighbours.take(sources, axis=0), self.cosines.take(sources, axis=0)
         neighbours = moved.take(listed)
         lengths[((neighbours < 0) != (listed < 0)).any(axis=1)] = -1
+        index = TextIndex(
+            frequencies=self.frequencies,
+            leading=leading,
+            leading_postings=postings,
+            signatures=signatures,
+            stories=copies.stories(signatures, lambda rows: vectors(terms[rows], vocabulary, self.frequencies)),
+            lengths=lengths,
+            neighbours=neighbours,
+            cosines=cosines,
+        )
         # A cosine changes only with an article that joined or left a term's postings.
-        lengths[_reached(leading, postings, touched, redone - earlier, neighbours, cosines)] = -1
-        stories = copies.stories(signed, lambda rows: vectors(terms[rows], vocabulary, self.frequencies))
-        return TextIndex(self.frequencies, leading, postings, signed, stories, lengths, neighbours, cosines)
+        lengths[_reached(index, touched, redone - earlier)] = -1
+        return index
 
     def search(self, articles: Ints) -> None:
         """Make sure that these articles' neighbours are known."""
@@ -108,10 +117,10 @@ class TextIndex:
             steps = int(np.diff(self.leading_postings.indptr)[queries.indices].sum()) + 50 * len(missing)
 
             def work(rows: slice) -> None:
-                found = queries[rows] @ self.leading_postings
-                found.data[found.indices == np.repeat(missing[rows], np.diff(found.indptr))] = 0
+                cosines = queries[rows] @ self.leading_postings
+                cosines.data[cosines.indices == np.repeat(missing[rows], np.diff(cosines.indptr))] = 0
                 width = self.neighbours.shape[1]
-                self.neighbours[missing[rows]], self.cosines[missing[rows]] = top_of_rows(found, width)
+                self.neighbours[missing[rows]], self.cosines[missing[rows]] = top_of_rows(cosines, width)
 
             in_parts(work, len(missing), steps // _STEPS_AT_ONCE)
             self.lengths[missing] = (self.neighbours[missing] >= 0).sum(axis=1)
@@ -122,7 +131,7 @@ class TextIndex:
         shown = np.append(allowed, False)[self.neighbours]
         places = np.argsort(~shown, axis=1, kind="stable")[:, :k]
         shown, neighbours, cosines = (
-            np.take_along_axis(one, places, 1) for one in (shown, self.neighbours, self.cosines)
+            np.take_along_axis(values, places, 1) for values in (shown, self.neighbours, self.cosines)
         )
         return np.where(shown, neighbours, -1), cosines * shown
 
@@ -154,10 +163,9 @@ def _postings(leading: Sparse, frequencies: Frequencies) -> Sparse:
     return keep_largest(leading.T.tocsr(), int(np.clip(_SEARCH_STEPS // max(entries, 1), *_LEADING_ARTICLES)))
 
 
-def _reached(
-    leading: Sparse, postings: Sparse, touched: Ints, difference: Sparse, neighbours: Ints, cosines: Floats
-) -> Mask:
-    """Whose neighbours may differ, given the `difference` in the postings of the `touched` terms."""
+def _reached(index: TextIndex, touched: Ints, difference: Sparse) -> Mask:
+    """The articles whose neighbours may differ, given the `difference` in the postings of the `touched` terms."""
+    leading, postings, neighbours, cosines = index.leading, index.leading_postings, index.neighbours, index.cosines
     shifted = np.unique(difference.indices)
     affected = (leading[:, touched] @ abs(difference[:, shifted])).tocsr()  # articles x shifted
     rows, others = row_indices(affected.indptr), shifted[affected.indices]

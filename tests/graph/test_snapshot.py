@@ -4,11 +4,16 @@ import shutil
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import cohits
+from cohits.graph.model import Graph
 from cohits.graph.snapshot import Snapshots
+from cohits.graph.snapshot.window import within
 from cohits.graph.writing import edit
-from tests.support.logs import contents, ids, load_sample, open_files, view, wait_until
+from cohits.times import NO_TIME
+from tests.support.logs import catalogue_of, contents, ids, load_sample, open_files, view, wait_until
 
 
 @pytest.fixture
@@ -109,3 +114,40 @@ def test_a_graph_from_the_cache_can_be_replayed(tmp_path):
         pulled = site.evaluate(methods="blend").tables[0].measured["blend"].mean("nDCG@10")
     with cohits.open(tmp_path / "site.db") as site:
         assert site.evaluate(methods="blend").tables[0].measured["blend"].mean("nDCG@10") == pulled
+
+
+@given(st.lists(st.lists(st.integers(0, 400), min_size=1, max_size=30), max_size=20), st.integers(1, 80))
+def test_the_window_is_the_same_whether_edges_came_at_once_or_in_steps(steps, limit):
+    def window(times, start):
+        graph = Graph.of(catalogue_of({"a": ""}), [""] * len(times), range(len(times)), [0] * len(times), times)
+        graph, start = within(graph, limit=limit, start=start)
+        return sorted(graph.last.tolist()), start
+
+    times, kept, start = [], [], NO_TIME
+    for step in steps:
+        times += step
+        kept, start = window(kept + step, start)
+        assert kept == window(times, NO_TIME)[0] == sorted(times)[-len(kept) :]
+        assert 0.95 * min(limit, len(times)) <= len(kept) <= limit
+
+
+def test_past_max_views_most_views_leave_what_was_derived(tmp_path):
+    with cohits.open(tmp_path / "site.db", max_views=1000) as site:
+        site.ingest(views=[view(f"u{at}", "a", at) for at in range(1200)])
+        site.graph()
+        carried = []
+        for at in range(1200, 1300):
+            site.ingest(views=[view(f"u{at}", "a", at)])
+            carried.append(site.graph().change is not None)
+        assert 90 <= sum(carried) < 100
+        assert contents(site.graph()) == contents(site.snapshots.pull().graph)
+
+
+def test_a_hide_shares_the_terms_and_the_text_index(tmp_path):
+    with cohits.open(tmp_path / "site.db") as site:
+        load_sample(site)
+        before = site.graph().catalogue
+        site.hide("a1")
+        after = site.graph().catalogue
+    assert after.terms is before.terms and after.text is before.text
+    assert (before.removed.sum(), after.removed.sum()) == (0, 1)

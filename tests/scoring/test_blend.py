@@ -9,7 +9,7 @@ from cohits.graph.histories import Histories
 from cohits.graph.hops import MatrixHops
 from cohits.scoring.blend import Blend, features, kernels, ranker, signals
 from cohits.scoring.blend.jit import _compiled
-from cohits.times import DAY, HOUR, MINUTE
+from cohits.times import DAY, HOUR, MINUTE, NO_TIME
 from tests.support.logs import extended, planted
 
 
@@ -52,7 +52,7 @@ def test_a_list_depends_on_neither_its_batch_nor_the_threads_nor_its_length(monk
 def test_the_largest_values_are_found_within_two_percent():
     values = np.random.default_rng(0).random(500).astype(np.float32)
     columns = np.arange(500, dtype=np.uint32)
-    assert kernels.largest(values, columns, 500, 40, np.zeros(1 << 13, np.int32)) == 40
+    assert kernels.largest(values, columns, 40, np.zeros(1 << 13, np.int32)) == 40
     assert values[columns[:40]].min() >= 0.96 * np.sort(values)[-40]
 
 
@@ -186,3 +186,18 @@ def test_a_signal_that_the_ranker_ignores_is_never_given_as_a_reason():
     scorer = fitted(graph, method=Blend(weights=weights))
     why = scorer.explain(Histories.of([[0]]), top(scorer, [[0]], k=5)[0], graph.catalogue.listed)
     assert {reason.kind for reasons in why for reason in reasons} == {"terms"}
+
+
+def test_without_times_the_subgraph_has_what_the_neighbours_and_the_closest_readers_add():
+    graph = planted(readers=200, topics=2, per_topic=100, reads=3)
+    twin = Entry("b", terms=dict.fromkeys([*graph.catalogue.titles[0].split()[:3], "other", "words"], 1))
+    heavy = [(200, column, NO_TIME) for column in range(1, 200)]  # more than a window holds
+    graph = extended(graph, articles=[twin, Entry("c")], views=[*heavy, (200, 201, NO_TIME)])
+    scorer, edges = fitted(graph), set(zip(graph.rows.tolist(), graph.articles.tolist(), strict=True))
+
+    def drawn(article):
+        return set(zip(*(side.tolist() for side in scorer.subgraph(Histories.of([[article]])).edges), strict=True))
+
+    assert drawn(201) == {edge for edge in edges if edge[0] == 200}
+    nearest = int(graph.catalogue.text.nearest(graph.catalogue.listed, 1)[0][200, 0])
+    assert {edge for edge in edges if edge[1] == nearest} <= drawn(200) < edges  # though nobody has read it

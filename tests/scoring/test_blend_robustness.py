@@ -74,6 +74,17 @@ def test_five_readers_cannot_link_a_popular_article_to_theirs(news, blend):
     assert FORGOTTEN not in lists(blend, extended(news, views=views), [[popular]])
 
 
+def test_nor_can_they_link_a_quiet_sites_top_story(news, blend):
+    """It has 40 readers, so one link from a third of a reader would be among its strongest."""
+    views = [(READERS + at, column, END - at * MINUTE) for at in range(40) for column in (ARTICLES, 119 - at % 4)]
+    fakes = [(READERS + 40 + at, column, END + column % 2) for at in range(5) for column in (ARTICLES, FORGOTTEN)]
+    graph = extended(news, articles=[Entry("b")], views=views + fakes)
+    rows = blend.fit(graph).rows
+    rows.fill(np.array([ARTICLES]))
+    assert sorted(rows.columns[ARTICLES, : rows.lengths[ARTICLES]]) == [116, 117, 118, 119]
+    assert FORGOTTEN not in lists(blend, graph, [[ARTICLES]])
+
+
 def test_nor_can_they_in_a_log_without_times():
     graph = planted(readers=4000, topics=2, per_topic=20, reads=8)
     views = [(4000 + at, one, NO_TIME) for at in range(5) for one in (0, 40)]

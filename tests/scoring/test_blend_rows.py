@@ -89,11 +89,12 @@ def test_a_row_is_equation_11_on_the_subgraph_of_its_definition(monkeypatch, tim
     }
 
     members = np.maximum(browsed.sum(axis=0), 1)
-    credit = np.maximum(members - 5 * timed * np.clip((len(windows) - 10) / 30, 0, 1), 0.3) / members
+    popular = timed * np.clip((len(windows) - 10) / 20, 0, 1)
+    credit = np.maximum(members - 5 * popular, 0.3 * (1 - popular)) / members
     expected = {name: values * credit for name, values in expected.items()}
 
-    columns, names = rows.columns[seed, : rows.lengths[seed]], [link.name for link in signals.LINKS]
-    assert len(columns) == min(len(used) - 1, rows.sizes.links) and seed not in columns
+    columns, names = rows.columns[seed, : rows.lengths[seed]], [link.name for link in signals.LINK_SIGNALS]
+    assert len(columns) == min(np.count_nonzero(credit[used]) - 1, rows.sizes.links) and seed not in columns
     for name, values in expected.items():
         assert rows.values[seed, : len(columns), names.index(name)] == pytest.approx(values[columns], rel=1e-3)
     expected["co-reading"][seed] = 0

@@ -13,14 +13,21 @@ from cohits.graph.change import Change
 from cohits.graph.frequencies import Frequencies
 from cohits.graph.model import Graph
 from cohits.graph.sampling import id_hashes
-from cohits.graph.snapshot.merging import block, inserted, over, within
+from cohits.graph.snapshot.merging import as_block, inserted, over
+from cohits.graph.snapshot.state import Snapshot
+from cohits.graph.snapshot.window import within
 from cohits.graph.stores.interface import Edges
 from cohits.times import NO_TIME
 
 
 def revised(old: Catalogue, parts: Sequence[Catalogue], touched: Collection[str]) -> Catalogue:
-    """With the `touched` articles as `parts` have them, or else deleted."""
-    new = Catalogue.joined([old, *parts], set(touched).difference(*(part.ids for part in parts)))
+    """The catalogue with the `touched` articles as `parts` have them, or else deleted."""
+    edited = Catalogue.joined(parts)
+    rows = find(old.ids, edited.ids)
+    same_text = (row >= 0 and _terms(old, row) == _terms(edited, at) for at, row in enumerate(rows.tolist()))
+    if len(edited) == len(touched) and all(same_text):  # such as a hide
+        return old.with_details(rows, edited)
+    new = Catalogue.joined([old, edited], set(touched).difference(edited.ids))
     new.frequencies = old.frequencies
     sources, moved_terms = _positions(new.ids, old.ids), _positions(old.vocabulary, new.vocabulary)
     rows = find(new.ids, touched)
@@ -30,7 +37,7 @@ def revised(old: Catalogue, parts: Sequence[Catalogue], touched: Collection[str]
     if np.array_equal(sources, np.arange(len(old))):
         new.text = old.text
     elif new.frequencies is not None:
-        new.text = old.text.after(new.terms, new.vocabulary, sources, moved_terms)
+        new.text = old.text.after(new.terms, new.vocabulary, sources=sources, moved_terms=moved_terms)
     return new
 
 
@@ -41,14 +48,16 @@ def with_frequencies(old: Catalogue, frequencies: Frequencies | None) -> Catalog
     return new
 
 
-def advanced(old: Graph, catalogue: Catalogue, edges: Edges, limit: int) -> tuple[Graph, bool]:
-    """The graph over a new catalogue, with these edges added or replaced, and whether it passed `limit` edges."""
+def advanced(snapshot: Snapshot, catalogue: Catalogue, edges: Edges) -> tuple[Graph, int]:
+    """The snapshot's graph over a new catalogue, with these edges added or replaced, and the start of its window."""
+    old = snapshot.graph
     base, columns = over(old, catalogue)
-    new, rows, places = inserted(base, [block(edges, catalogue.linking)])
-    if len(new.articles) > limit or len(base.articles) < len(old.articles):
-        return within(new, limit)
-    owners, sources = new.rows_of(places), inverse(rows, len(new.readers))
-    newcomers, changed = np.flatnonzero(sources < 0), np.unique(owners)
+    new, rows, places = inserted(base, [as_block(edges, catalogue.linking)])
+    kept, start = within(new, limit=snapshot.max_views, start=snapshot.window_start)
+    if kept is not new or len(base.articles) < len(old.articles):
+        return kept, start  # edges were lost, so everything is derived anew
+    edge_rows, sources = new.rows_of(places), inverse(rows, len(new.readers))
+    newcomers, changed = np.flatnonzero(sources < 0), np.unique(edge_rows)
     new.id_hashes = np.empty(len(sources), np.int64)
     new.id_hashes[rows], new.id_hashes[newcomers] = (
         old.id_hashes,
@@ -59,27 +68,28 @@ def advanced(old: Graph, catalogue: Catalogue, edges: Edges, limit: int) -> tupl
         return base.take(sources[readers][sources[readers] >= 0])
 
     base.id_hashes = old.id_hashes
-    new.sequence = _sequence(old, new, sources[changed][sources[changed] >= 0], changed)
-    moved = old.activity.moved(rows, len(sources), columns, len(catalogue))
+    new.sequence = _sequence(old, new, old_rows=sources[changed][sources[changed] >= 0], new_rows=changed)
+    moved = old.activity.moved(rows=rows, columns=columns, shape=new.shape)
     clock = moved.clock_after(changed, new.take(changed))
     # Undoing a long fade would magnify its rounding, and a log that gains or loses its times starts over.
     if clock > moved.clock - 10 * TREND_HALF_LIVES[0] and (clock == NO_TIME) == (moved.clock == NO_TIME):
         redone = changed if clock == NO_TIME else np.union1d(changed, _ahead(moved, clock))
         new.activity = moved.after(redone, as_it_was(redone), new.take(redone))
 
-    known = np.flatnonzero(sources[owners] >= 0)
-    before, there = base.locate(sources[owners[known]], new.articles[places[known]])
-    backdated = owners[known[there]][base.first[before[there]] != new.first[places[known[there]]]]
-    new.change = Change(old.identity, rows, columns, places, np.unique(backdated))
-    return new, False
+    known = np.flatnonzero(sources[edge_rows] >= 0)
+    before, there = base.locate(sources[edge_rows[known]], new.articles[places[known]])
+    backdated = edge_rows[known[there]][base.first[before[there]] != new.first[places[known[there]]]]
+    new.change = Change(since=old.identity, rows=rows, columns=columns, edges=places, backdated=np.unique(backdated))
+    return new, start
 
 
 def _ahead(activity: Activity, clock: int) -> Ints:
+    """The readers with a view after the old clock or the new, whose weight therefore does not simply fade."""
     return np.flatnonzero(activity.last_seen > min(clock, activity.clock))
 
 
-def _sequence(old: Graph, new: Graph, old_rows: Ints, new_rows: Ints) -> Ints:
-    """Only the readers in these rows differ."""
+def _sequence(old: Graph, new: Graph, *, old_rows: Ints, new_rows: Ints) -> Ints:
+    """`new.sequence`, copied from the old graph's but for the readers in these rows."""
     if not len(new_rows):
         return old.sequence
     redone = take_rows(new.indptr, new_rows)[1]

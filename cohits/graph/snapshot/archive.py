@@ -56,6 +56,6 @@ class Archive:
 def release(path: Path) -> None:
     """From now on this process does not have the file open."""
     with _lock:
-        archives = [one for one in _open if one.path == path]
+        archives = [archive for archive in _open if archive.path == path]
     for archive in archives:
         archive.close()

@@ -21,15 +21,24 @@ from cohits.files import drafts, patiently, replacing
 from cohits.graph.activity import Activity
 from cohits.graph.arrays import csr
 from cohits.graph.catalogue import Catalogue
-from cohits.graph.model import Graph
+from cohits.graph.model import EdgeArrays, Graph
 from cohits.graph.snapshot.archive import DAMAGED, Archive, release
 from cohits.graph.snapshot.state import Snapshot
 from cohits.graph.text_index import TextIndex
 
 _FIELDS: dict[type, list[str]] = {
-    kind: list(inspect.signature(kind).parameters) for kind in (Graph, Catalogue, Activity, TextIndex)
+    kind: list(inspect.signature(kind).parameters) for kind in (Catalogue, Activity, TextIndex)
 }
-_FIELDS[Graph] += ["activity", "identity", "id_hashes", "sequence"]
+_FIELDS[Graph] = [
+    "catalogue",
+    "readers",
+    "indptr",
+    *EdgeArrays._fields,
+    "activity",
+    "identity",
+    "id_hashes",
+    "sequence",
+]
 _FIELDS[Catalogue] += ["text", "stray"]
 _LAYOUT = [__version__, list(Snapshot.__dataclass_fields__), *_FIELDS.values()]
 _OF_NEO4J = "[0-9a-f]" * 32 + ".cache"  # named by the store's id, and all in one folder

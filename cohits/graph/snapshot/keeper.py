@@ -16,7 +16,7 @@ from cohits.graph.snapshot import cache
 from cohits.graph.snapshot.advancing import advanced, revised, with_frequencies
 from cohits.graph.snapshot.merging import merged
 from cohits.graph.snapshot.state import Snapshot
-from cohits.graph.stores.interface import Edges, Metadata, Store
+from cohits.graph.stores.interface import Edges, Metadata, Store, StoredArticle
 from cohits.progress import track
 
 log = logging.getLogger("cohits")
@@ -24,6 +24,8 @@ MAX_VIEWS = 20_000_000
 
 
 class Snapshots:
+    """The snapshot of one store, in memory and in its cache file. Threads may share it."""
+
     def __init__(self, store: Store, max_views: int = MAX_VIEWS) -> None:
         self.store = store
         self.max_views = max_views
@@ -54,12 +56,19 @@ class Snapshots:
         metadata = self.store.read.metadata()
         catalogue = Catalogue.joined(self._entries(self.store.read.article_ids()))
         catalogue.frequencies = self._frequencies()
-        edges = track(self.store.read.all_edges(), "Reading the graph", size=lambda some: len(some.articles))
-        graph, trimmed = merged(catalogue, without_collections(edges), self.max_views)
-        return Snapshot(graph, metadata.store_id, metadata.revision, metadata.stamp, self.max_views, trimmed)
+        edges = track(self.store.read.all_edges(), "Reading the graph", size=lambda batch: len(batch.articles))
+        graph, start = merged(catalogue, without_collections(edges), self.max_views)
+        return Snapshot(
+            graph,
+            store_id=metadata.store_id,
+            revision=metadata.revision,
+            stamp=metadata.stamp,
+            max_views=self.max_views,
+            window_start=start,
+        )
 
     def save(self, *, again: bool = False) -> None:
-        """`again` saves it even if the file is level with it, since more has been derived."""
+        """Write the cache file if it is behind. `again` writes it in any case, since more has been derived."""
         with self._lock:
             if self._snapshot is None or (self._saved == self._snapshot.stamp and not again):
                 return
@@ -83,7 +92,7 @@ class Snapshots:
             self._snapshot = None
 
     def _advanced(self, snapshot: Snapshot, metadata: Metadata) -> Snapshot | None:
-        """None if the changes that are kept do not lead from the snapshot to the metadata."""
+        """The snapshot with the store's recorded changes applied, or None if they do not lead to its revision."""
         changes = self.store.read.changes(snapshot.revision)
         stamps = [snapshot.stamp, *(change.stamp for change in changes)]
         if stamps[:-1] != [change.previous for change in changes]:
@@ -94,41 +103,40 @@ class Snapshots:
         before = catalogue = snapshot.graph.catalogue
         if any(body.get(RECORD) for body in bodies):
             catalogue = with_frequencies(catalogue, self._frequencies())
-        if touched := {one for body in bodies for one in body["articles"]}:
+        if touched := {article for body in bodies for article in body["articles"]}:
             catalogue = revised(catalogue, self._entries(touched), touched)
             now_at = find(catalogue.ids, (before.ids[at] for at in before.stray.nonzero()[0]))
             if not catalogue.stray[now_at[now_at >= 0]].all():
                 return None  # its edges were left out, and now count
         edges = _joined(edges for body in bodies for edges in body["edges"])
-        graph, trimmed = advanced(snapshot.graph, catalogue, edges, self.max_views)
-        last, trimmed = changes[-1], snapshot.trimmed or trimmed
-        return replace(snapshot, graph=graph, revision=last.revision, stamp=last.stamp, trimmed=trimmed)
+        graph, start = advanced(snapshot, catalogue, edges)
+        return replace(
+            snapshot, graph=graph, revision=changes[-1].revision, stamp=changes[-1].stamp, window_start=start
+        )
 
     def _frequencies(self) -> Frequencies | None:
         return self.store.read.records(RECORD, [RECORD]).get(RECORD)
 
     def _entries(self, ids: Iterable[str]) -> list[Catalogue]:
-        parts = [Catalogue.of([])]
-        for some in batches(ids, 5_000):
-            parts.append(
-                Catalogue.of(
-                    Entry(
-                        one.id,
-                        one.title or one.lead,
-                        one.url,
-                        one.categories,
-                        one.published_at,
-                        orjson.loads(one.terms),
-                        one.catalogued,
-                        one.hidden or one.withdrawn,
-                    )
-                    for one in self.store.read.articles(some, text=False)
-                )
-            )
-        return parts
+        """The articles that the store has under these ids, in parts that bound the memory of reading them."""
+        stored = (self.store.read.articles(batch, text=False) for batch in batches(ids, 5_000))
+        return [Catalogue.of([]), *(Catalogue.of(map(_entry, articles)) for articles in stored)]
+
+
+def _entry(article: StoredArticle) -> Entry:
+    return Entry(
+        article.id,
+        title=article.title or article.lead,
+        url=article.url,
+        categories=article.categories,
+        published_at=article.published_at,
+        terms=orjson.loads(article.terms),
+        catalogued=article.catalogued,
+        removed=article.hidden or article.withdrawn,
+    )
 
 
 def _joined(parts: Iterable[list[list]]) -> Edges:
-    """Thousands of single posts make one block."""
+    """The edges of several changes as one, so that thousands of single posts are merged at once."""
     columns = [[value for part in column for value in part] for column in zip(*parts, strict=True)]
     return Edges(*columns or [[]] * len(Edges._fields))

@@ -7,31 +7,37 @@ from cohits.graph.model import Graph
 from cohits.scoring.blend.subgraphs import Subgraph
 from cohits.scoring.method import Reason
 from cohits.scoring.ranking import best
+from cohits.times import DAY
 
 _TERMS = 8
 
 
 class Facts:
+    """Each public method is a signal's `reason`: it takes a recommended article's column and words one fact."""
+
     def __init__(self, graph: Graph, history: Ints, subgraphs: list[Subgraph]) -> None:
         """The articles of the history that count, oldest first, and the subgraphs that their rows came from."""
         self.graph = graph
         self.history, self.subgraphs = history[::-1], subgraphs[::-1]  # of equal sources, name the latest
 
     def readers(self, article: int) -> Reason:
-        shared = np.array([np.count_nonzero(one.articles == article) for one in self.subgraphs])
-        source = int(np.argmax(shared / np.sqrt([len(one.readers) + 1 for one in self.subgraphs])))
+        """The history article that shares the most readers with it, for its sample's size."""
+        shared = np.array([np.count_nonzero(subgraph.articles == article) for subgraph in self.subgraphs])
+        source = int(np.argmax(shared / np.sqrt([len(subgraph.readers) + 1 for subgraph in self.subgraphs])))
         if not shared[source]:
             return Reason("indirect")
         return Reason("readers", int(self.history[source]), int(shared[source]), not self.subgraphs[source].whole)
 
     def next(self, article: int) -> Reason | None:
-        counts = np.array([np.count_nonzero(one.following == article) for one in self.subgraphs])
+        """The history article after which it was opened most, if it ever was. Later ones count for more."""
+        counts = np.array([np.count_nonzero(subgraph.following == article) for subgraph in self.subgraphs])
         if not counts.any():
             return None
         source = int(np.argmax(counts / np.arange(1, len(counts) + 1) ** 2))
         return Reason("next", int(self.history[source]), int(counts[source]), not self.subgraphs[source].whole)
 
     def terms(self, article: int) -> Reason:
+        """The history article that is closest in text, and the weightiest terms that they share."""
         catalogue = self.graph.catalogue
         shared = catalogue.text.leading[self.history].multiply(catalogue.text.leading[[article]]).tocsr()
         if not shared.nnz:
@@ -44,9 +50,10 @@ class Facts:
         return Reason("terms", int(self.history[source]), terms=terms)
 
     def trending(self, article: int) -> Reason:
+        """How many have read it, and whether that was lately."""
         activity = self.graph.activity
         if readers := int(activity.article_degrees[article]):
-            today = activity.sums.trends[-1]
+            today = activity.recent(DAY)
             lately = today[article] >= max(0.5, 0.05 * today.max())
             return Reason("trending" if lately else "popular", readers=readers)
         return Reason("new")

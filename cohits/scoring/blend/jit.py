@@ -25,5 +25,6 @@ def _compiled() -> dict[Callable[..., Any], Callable[..., Any]]:
 
     from cohits.scoring.compiling import compiled
 
-    register_jitable(kernels.largest)
-    return {loop: compiled(loop, error_model="numpy") for loop in (kernels.closest, kernels.shortlist, kernels.choose)}
+    for helper in kernels.HELPERS:
+        register_jitable(helper)
+    return {kernel: compiled(kernel, error_model="numpy") for kernel in kernels.KERNELS}

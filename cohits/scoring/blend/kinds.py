@@ -1,14 +1,12 @@
-"""The kinds of signal. Each class is a decorator that declares a function as a signal."""
+"""The four kinds of signal. Each class is a decorator that declares a function as a signal of that kind."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from cohits.graph.arrays import Floats, Ints
+from cohits.graph.arrays import Ints
+from cohits.scoring.blend.kernels import Spans
 from cohits.scoring.method import Reason
-
-if TYPE_CHECKING:
-    from cohits.scoring.blend.facts import Facts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 DECLARED: list["Signal"] = []
@@ -16,9 +14,15 @@ DECLARED: list["Signal"] = []
 
 @dataclass(eq=False)
 class Signal:
+    """A named feature of the ranker.
+
+    `weight` is its weight in the built-in ranker; calibration fits a site's own. `reason(facts, article)` gives the
+    reason to show for an article whose score this signal raised.
+    """
+
     name: str
-    weight: float = 0.0  # in the built-in ranker; calibration fits a site's own
-    reason: Callable[["Facts", int], Reason | None] | None = None  # given if it raised that article's score
+    weight: float = field(default=0.0, kw_only=True)
+    reason: Callable[..., Reason | None] | None = field(default=None, kw_only=True)
     compute: Callable[..., Any] = field(init=False)
 
     def __call__(self, compute: Function) -> Function:
@@ -26,50 +30,53 @@ class Signal:
         DECLARED.append(self)
         return compute
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _named, (self.name,)
 
+@dataclass(eq=False, kw_only=True)
+class LinkSignal(Signal):
+    """A value for each pair of a seed and an article in its subgraph. A history's is the sum over its articles.
 
-@dataclass(eq=False)
-class Link(Signal):
-    """compute(subgraphs, mu, lam) gives a value for each node. A history's value is the sum over its articles' rows."""
+    `compute(subgraphs, propagation)` returns one value for each node of the `Subgraphs`.
+    """
 
-    worth: float = 1.0  # for a place in a row, and so on a shortlist
+    candidate_weight: float = 1.0  # in choosing the links that a row keeps, and so the candidates
     focus: float = 1.0  # a power of each article's weight in the history: the higher, the more the last one leads
 
 
-@dataclass(eq=False)
-class Lead(Signal):
-    """compute(rows, histories, weights) gives a Source, or None: articles that the histories lead to by other ways."""
+@dataclass(eq=False, kw_only=True)
+class SourceSignal(Signal):
+    """Another source of candidates than the links, with a value for each candidate.
 
-    worth: float = 1.0  # for a place on a shortlist, where all the links together are worth 1
+    `compute(rows, histories, weights)` returns a `Source`, or None if it does not apply to this log.
+    """
 
-
-@dataclass(eq=False)
-class Trait(Signal):
-    """compute(traffic) gives a value for each article, whoever asks."""
-
-    trend: float = 0.0  # its weight in the list for a reader with no history
+    candidate_weight: float = 1.0  # in choosing the candidates, where all the links together weigh 1
 
 
-@dataclass(eq=False)
-class Fit(Signal):
-    """compute(traffic, histories, columns) gives histories x places, or histories x 1 if it is the same for all."""
+@dataclass(eq=False, kw_only=True)
+class ArticleSignal(Signal):
+    """A value for each article, whoever asks. `compute(traffic)` returns an array of shape (articles,)."""
+
+    trend_weight: float = 0.0  # in the list for a reader with no history
+
+
+@dataclass(eq=False, kw_only=True)
+class HistorySignal(Signal):
+    """A value that depends on the history, and perhaps on the candidate too.
+
+    `compute(traffic, histories, candidates)` returns (histories, candidates), or (histories, 1).
+    """
+
+
+class Propagation(NamedTuple):
+    """The μ and λ of equation 11."""
+
+    mu: float
+    lam: float
 
 
 class Source(NamedTuple):
-    """History i sums the spans indptr[i]:indptr[i + 1]. Span j is starts[j]:ends[j] of the last three arrays."""
+    """Candidates with values. If they come from the graph, it says from where, so that a drawing can show it."""
 
-    indptr: Ints
-    starts: Ints
-    ends: Ints
-    weights: Floats  # spans x signals; the first also weighs the priorities
-    columns: Ints
-    priorities: Floats
-    values: Floats  # entries x signals
-
-
-def _named(name: str) -> Signal:
-    from cohits.scoring.blend.signals import SIGNALS
-
-    return next(signal for signal in SIGNALS if signal.name == name)
+    spans: Spans
+    seeds: Ints | None = None  # for each span, the article whose row it is
+    readers: Ints | None = None  # for each span, the reader whose views it is

@@ -1,4 +1,4 @@
-"""The small ranker: a linear score plus one hidden layer, fitted with a softmax loss over each shortlist."""
+"""The small ranker: a linear score plus one hidden layer, fitted with a softmax loss over each history's candidates."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -43,14 +43,18 @@ class Ranker:
         return {"features": list(NAMES), "timed": timed, **arrays}
 
     def score(self, features: Floats) -> Floats:
-        """From histories x NAMES x places to histories x places."""
+        """From features of shape (histories, NAMES, candidates) to scores of shape (histories, candidates)."""
         hidden = self.inner @ features
         hidden += self.bias[:, None]
         return self.linear @ features + self.outer @ np.maximum(hidden, 0, out=hidden)
 
 
 def fit(features: Floats, filled: Mask, targets: Floats, random: np.random.Generator) -> Ranker:
-    """The mean of a few small rankers, which is one larger one. A single fit depends too much on its start."""
+    """Fit the mean of a few small rankers, which is one larger one. A single fit depends too much on its start.
+
+    `features` is (cases, NAMES, candidates). `filled` and `targets` are (cases, candidates): which positions hold a
+    candidate, and the sample weight of each candidate that was read.
+    """
     with ThreadPoolExecutor(CORES) as pool:
         members = list(pool.map(partial(_fit_one, features, filled, targets), random.spawn(_MEMBERS)))
     linear, inner, bias, outer = zip(*(vars(member).values() for member in members), strict=True)
@@ -58,9 +62,10 @@ def fit(features: Floats, filled: Mask, targets: Floats, random: np.random.Gener
 
 
 def _fit_one(features: Floats, filled: Mask, targets: Floats, random: np.random.Generator) -> Ranker:
-    """Adam, from the built-in weights and drawn back towards them. `targets` weighs the places that were read."""
-    some = features[:: max(1, len(features) // 2000)].transpose(1, 0, 2)[:, filled[:: max(1, len(features) // 2000)]]
-    mean, spread = some.mean(axis=1), np.maximum(some.std(axis=1), 0.1)
+    """Adam, from the built-in weights and decaying towards them."""
+    stride = max(1, len(features) // 2000)
+    sample = features[::stride].transpose(1, 0, 2)[:, filled[::stride]]
+    mean, spread = sample.mean(axis=1), np.maximum(sample.std(axis=1), 0.1)
     start = Ranker.built_in().linear * spread
     inner = random.normal(0, len(NAMES) ** -0.5, (HIDDEN, len(NAMES))).astype(np.float32)
     values = [start.copy(), inner, np.zeros(HIDDEN, np.float32), random.normal(0, 0.1, HIDDEN).astype(np.float32)]
@@ -74,8 +79,8 @@ def _fit_one(features: Floats, filled: Mask, targets: Floats, random: np.random.
         batch /= spread[:, None]
         gradients = gradient(Ranker(*values), batch, filled[rows], targets[rows])
         rate = _RATE * min(step / 30, 1 - step / _STEPS)
-        for value, home, change, moment in zip(values, (start, 0, 0, 0), gradients, moments, strict=True):
-            change += decay * (value - home)
+        for value, initial, change, moment in zip(values, (start, 0, 0, 0), gradients, moments, strict=True):
+            change += decay * (value - initial)
             moment[0] += 0.1 * (change - moment[0])
             moment[1] += 0.01 * (change**2 - moment[1])
             value -= rate * moment[0] / (np.sqrt(moment[1] / (1 - 0.99**step)) + 1e-8)
@@ -84,12 +89,12 @@ def _fit_one(features: Floats, filled: Mask, targets: Floats, random: np.random.
 
 
 def gradient(ranker: Ranker, features: Floats, filled: Mask, targets: Floats) -> list[Floats]:
-    """Of the mean over shortlists of -Σ target · log softmax(score), by each of the ranker's fields."""
+    """The gradient of the mean over cases of -Σ target · ln softmax(score), for each of the ranker's fields."""
     hidden = np.maximum(ranker.inner @ features + ranker.bias[:, None], 0)
     scores = np.where(filled, ranker.linear @ features + ranker.outer @ hidden, -np.inf)
-    chances = np.exp(scores - scores.max(axis=1, keepdims=True))
-    chances *= targets.sum(axis=1, keepdims=True) / chances.sum(axis=1, keepdims=True)
-    error = ((chances - targets) / len(features))[:, None, :]
+    probabilities = np.exp(scores - scores.max(axis=1, keepdims=True))
+    probabilities *= targets.sum(axis=1, keepdims=True) / probabilities.sum(axis=1, keepdims=True)
+    error = ((probabilities - targets) / len(features))[:, None, :]
     back = (hidden > 0) * error
     across = features.transpose(0, 2, 1)
     return [

@@ -9,6 +9,7 @@ from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
 from cohits.scoring.blend.facts import Facts
+from cohits.scoring.blend.kinds import Propagation
 from cohits.scoring.blend.rows import Rows
 from cohits.scoring.blend.subgraphs import Subgraph
 from cohits.scoring.method import Reason, Scorer
@@ -23,12 +24,12 @@ class Related:
     """
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
-        return RelatedScorer(Rows(graph, (), 0, 0), hops)
+        return RelatedScorer(Rows(graph, (), Propagation(0, 0)), hops)
 
 
 class RelatedScorer(Scorer):
     def __init__(self, rows: Rows, hops: Hops | None) -> None:
-        """It needs only the subgraphs of the rows."""
+        """It uses the subgraphs behind the rows, and none of their values."""
         super().__init__(rows.graph)
         self.rows, self.hops = rows, hops
 
@@ -54,6 +55,7 @@ class RelatedScorer(Scorer):
         return [[reason for reason in pair if reason.kind != "indirect"] for pair in both]
 
     def _cosines(self, article: int) -> tuple[Floats, Floats]:
+        """Its cosine to every article by text, and by readers. One shared reader counts for next to nothing."""
         index, degrees = self.graph.catalogue.text, self.graph.activity.article_degrees
         subgraph = self._subgraph(article)
         shared = np.maximum(np.bincount(subgraph.articles, minlength=len(degrees)) - 0.99, 0)

@@ -1,5 +1,7 @@
 """Every signal of the blend: its name, built-in weight, reason and computation. To add one, declare it here.
 
+kinds.py says what each kind of signal is given and must return.
+
 The built-in weights are round numbers, chosen by judgement: links and text lead, and what is being read now breaks
 their ties. A site's saved calibration is set aside when the signals change, and the next refresh fits a new one.
 """
@@ -12,7 +14,15 @@ from cohits.scoring import solver
 from cohits.scoring.blend import kernels
 from cohits.scoring.blend.facts import Facts
 from cohits.scoring.blend.jit import runner
-from cohits.scoring.blend.kinds import DECLARED, Fit, Lead, Link, Source, Trait
+from cohits.scoring.blend.kinds import (
+    DECLARED,
+    ArticleSignal,
+    HistorySignal,
+    LinkSignal,
+    Propagation,
+    Source,
+    SourceSignal,
+)
 from cohits.scoring.blend.rows import Rows
 from cohits.scoring.blend.subgraphs import Subgraphs
 from cohits.scoring.blend.traffic import Traffic, relative
@@ -23,74 +33,88 @@ _CLOSEST = 30  # readers
 _NEAREST, _STRONGEST = 10, 30  # neighbours by text, and links of each
 
 
-@Link("solve", 0.3, Facts.readers, worth=0.5)
-def solve(graph: Subgraphs, mu: float, lam: float) -> Floats:
+@LinkSignal("solve", weight=0.3, reason=Facts.readers, candidate_weight=0.5)
+def solve(subgraphs: Subgraphs, propagation: Propagation) -> Floats:
     """F - F⁰ of equation 11 on the article side, from the seed. Both transitions are N = Du^-½ √W B Dv^-½."""
-    by_node = (graph.weights @ graph.browsed) ** np.float32(-0.5)
-    by_member = np.sqrt(graph.weights / graph.lengths.astype(np.float32))
-    scaled = graph.matrix(graph.each(by_member) * by_node.take(graph.nodes))
+    by_node = (subgraphs.weights @ subgraphs.browsed) ** np.float32(-0.5)
+    by_member = np.sqrt(subgraphs.weights / subgraphs.lengths.astype(np.float32))
+    scaled = subgraphs.matrix(subgraphs.each(by_member) * by_node.take(subgraphs.nodes))
     start = np.zeros(len(by_node), np.float32)
-    start[graph.seed_nodes] = 1
-    solved = solver.regularized(scaled, scaled.T, 0 * by_member, start, mu=mu, lam=lam, steps=STEPS)[1]
+    start[subgraphs.seed_nodes] = 1
+    solved = solver.regularized(scaled, scaled.T, 0 * by_member, start, **propagation._asdict(), steps=STEPS)[1]
     return solved - start
 
 
-@Link("co-reading", 0.5, Facts.readers)
-def co_reading(graph: Subgraphs, mu: float, lam: float) -> Floats:
+@LinkSignal("co-reading", weight=0.5, reason=Facts.readers)
+def co_reading(subgraphs: Subgraphs, propagation: Propagation) -> Floats:
     """The share of the seed's readers who read the other, with a discount for heavy readers."""
-    return graph.shares((graph.weights / np.sqrt(graph.lengths, dtype=np.float32)) @ graph.browsed, graph.weights)
+    return subgraphs.shares(
+        (subgraphs.weights / np.sqrt(subgraphs.lengths, dtype=np.float32)) @ subgraphs.browsed, subgraphs.weights
+    )
 
 
-@Link("read next", 0.3, Facts.next, focus=3)
-def read_next(graph: Subgraphs, mu: float, lam: float) -> Floats:
+@LinkSignal("read next", weight=0.3, reason=Facts.next, focus=3)
+def read_next(subgraphs: Subgraphs, propagation: Propagation) -> Floats:
     """The share who opened the other within an hour, as their next view."""
-    return _next(graph, graph.weights)
+    return _next(subgraphs, subgraphs.weights)
 
 
-@Link("read next lately", 0.1, Facts.next, worth=0.3, focus=3)
-def read_next_lately(graph: Subgraphs, mu: float, lam: float) -> Floats:
+@LinkSignal("read next lately", weight=0.1, reason=Facts.next, candidate_weight=0.3, focus=3)
+def read_next_lately(subgraphs: Subgraphs, propagation: Propagation) -> Floats:
     """The same among the last hour or so of its readers, who saw the site as it is now."""
-    return _next(graph, graph.faded(HOUR))
+    return _next(subgraphs, subgraphs.faded(HOUR))
 
 
-@Link("read soon after", 0, Facts.readers, worth=0.3, focus=2)
-def read_soon_after(graph: Subgraphs, mu: float, lam: float) -> Floats:
+@LinkSignal("read soon after", reason=Facts.readers, candidate_weight=0.3, focus=2)
+def read_soon_after(subgraphs: Subgraphs, propagation: Propagation) -> Floats:
     """The share who opened the other later, each divided by how many views later."""
-    later = (np.arange(len(graph.nodes)) - graph.each(graph.seed_entries)).astype(np.float32)
-    weights = graph.weights * (graph.seed_times != NO_TIME)
-    return graph.shares(weights @ graph.matrix((later > 0) / np.maximum(later, 1)), weights)
+    later = (np.arange(len(subgraphs.nodes)) - subgraphs.each(subgraphs.seed_entries)).astype(np.float32)
+    weights = subgraphs.weights * (subgraphs.seed_times != NO_TIME)
+    return subgraphs.shares(weights @ subgraphs.matrix((later > 0) / np.maximum(later, 1)), weights)
 
 
-@Lead("text", 0.8, Facts.terms, worth=0.8)
+@SourceSignal("text", weight=0.8, reason=Facts.terms, candidate_weight=0.8)
 def text(rows: Rows, histories: Histories, weights: Floats) -> Source:
     """The TF-IDF cosine to each article of the history, among its nearest."""
     index = rows.graph.catalogue.text
     index.search(histories.articles)
     starts = histories.articles.astype(np.int64) * index.neighbours.shape[1]
-    ends = starts + np.minimum(
-        index.lengths[histories.articles], rows.sizes.depths(rows.sizes.neighbours, histories, weights)
+    depths = rows.sizes.depths(rows.sizes.neighbours, histories, weights)
+    spans = kernels.Spans(
+        indptr=histories.indptr,
+        starts=starts,
+        ends=starts + np.minimum(index.lengths[histories.articles], depths),
+        weights=weights[:, None],
+        columns=index.neighbours.ravel(),
+        priorities=index.cosines.ravel(),
+        values=index.cosines.reshape(-1, 1),
     )
-    cosines = index.cosines.reshape(-1, 1)
-    return Source(histories.indptr, starts, ends, weights[:, None], index.neighbours.ravel(), cosines[:, 0], cosines)
+    return Source(spans)
 
 
-@Lead("links of its neighbours", 0.1, Facts.terms, worth=0.3)
+@SourceSignal("links of its neighbours", weight=0.1, reason=Facts.terms, candidate_weight=0.3)
 def links_of_neighbours(rows: Rows, histories: Histories, weights: Floats) -> Source | None:
     """The rows of each article's nearest by text, by the squared cosine. They stand in where it has few readers."""
     if rows.graph.timed:
         return None
     index = rows.graph.catalogue.text
-    near, cosines = index.neighbours[histories.articles, :_NEAREST], index.cosines[histories.articles, :_NEAREST]
-    rows.fill(near[near >= 0])
-    starts, table = near.clip(0) * np.int64(rows.sizes.links), rows.priorities.reshape(-1, 1)
-    ends = starts + np.minimum(rows.lengths[near], rows.sizes.depths(_STRONGEST, histories, weights)[:, None]) * (
-        near >= 0
+    nearest = index.neighbours[histories.articles, :_NEAREST]
+    rows.fill(nearest[nearest >= 0])
+    starts = nearest.clip(0) * np.int64(rows.sizes.links)
+    depths = rows.sizes.depths(_STRONGEST, histories, weights)[:, None] * (nearest >= 0)
+    spans = kernels.Spans(
+        indptr=histories.indptr * _NEAREST,
+        starts=starts.ravel(),
+        ends=(starts + np.minimum(rows.lengths[nearest], depths)).ravel(),
+        weights=index.cosines[histories.articles, :_NEAREST].reshape(-1, 1) ** 2,
+        columns=rows.columns.ravel(),
+        priorities=rows.priorities.ravel(),
+        values=rows.priorities.reshape(-1, 1),
     )
-    spans = histories.indptr * _NEAREST, starts.ravel(), ends.ravel(), cosines.reshape(-1, 1) ** 2
-    return Source(*spans, rows.columns.ravel(), table[:, 0], table)
+    return Source(spans, seeds=nearest.ravel())
 
 
-@Lead("closest readers", 0.2, Facts.readers)
+@SourceSignal("closest readers", weight=0.2, reason=Facts.readers)
 def closest_readers(rows: Rows, histories: Histories, weights: Floats) -> Source | None:
     """All that was read by the sampled readers who are most like the history, by the sixth power of their cosine.
 
@@ -100,87 +124,97 @@ def closest_readers(rows: Rows, histories: Histories, weights: Floats) -> Source
     if graph.timed:
         return None
     shape = len(histories), _CLOSEST
-    readers, cosines = np.zeros(shape, np.uint32), np.zeros(shape, np.float32)
-    samples = rows.sample_sizes, rows.readers.view(np.uint32)
+    closest = kernels.Ranked(np.zeros(shape, np.uint32), np.zeros(shape, np.float32))
+    samples = kernels.Samples(rows.sample_sizes, rows.readers.view(np.uint32), rows.reader_scales)
     run = runner(kernels.closest, 3 * int(rows.sample_sizes[histories.articles].sum()))
-    run(histories.indptr, histories.articles.astype(np.uint32), *samples, rows.reader_scales, readers, cosines)
-    cosines /= np.sqrt(np.maximum(histories.lengths, 1), dtype=np.float32)[:, None]
-    found = cosines > 0
-    spans = graph.indptr[readers[found]], graph.indptr[readers[found] + 1]
-    ones = rows.ones
-    return Source(offsets(found.sum(axis=1)), *spans, cosines[found, None] ** 6, graph.articles, ones[:, 0], ones)
+    run(kernels.read(histories.indptr, histories.articles), samples, closest)
+    cosines = closest.values / np.sqrt(np.maximum(histories.lengths, 1), dtype=np.float32)[:, None]
+    filled = cosines > 0
+    readers = closest.indices[filled]
+    spans = kernels.Spans(
+        indptr=offsets(filled.sum(axis=1)),
+        starts=graph.indptr[readers],
+        ends=graph.indptr[readers + 1],
+        weights=cosines[filled, None] ** 6,
+        columns=graph.articles,
+        priorities=rows.ones[:, 0],
+        values=rows.ones,
+    )
+    return Source(spans, readers=readers)
 
 
-@Trait("readers", 0.2, Facts.trending, trend=0.1)
+@ArticleSignal("readers", weight=0.2, reason=Facts.trending, trend_weight=0.1)
 def readers(traffic: Traffic) -> Floats:
+    """Its readers, fading slowly, as a logarithm counted from the most read article."""
     return traffic.popularity
 
 
-@Trait("light readers", 0, Facts.trending)
+@ArticleSignal("light readers", reason=Facts.trending)
 def light_readers(traffic: Traffic) -> Floats:
-    """Readers again, each split over all their articles."""
+    """The same, with each reader's weight divided among all their articles."""
     return relative(3 * traffic.activity.strengths[1])
 
 
-@Trait("trend 2m", 0.1, Facts.trending, trend=0.4)
+@ArticleSignal("trend 2m", weight=0.1, reason=Facts.trending, trend_weight=0.4)
 def trend_2m(traffic: Traffic) -> Floats:
     """Readers, each fading by half in two minutes."""
-    return traffic.trend(traffic.sums.trends[0])
+    return traffic.trend(traffic.activity.recent(2 * MINUTE))
 
 
-@Trait("trend 8m", 0.3, Facts.trending, trend=0.5)
+@ArticleSignal("trend 8m", weight=0.3, reason=Facts.trending, trend_weight=0.5)
 def trend_8m(traffic: Traffic) -> Floats:
-    return traffic.trend(traffic.sums.trends[1])
+    return traffic.trend(traffic.activity.recent(8 * MINUTE))
 
 
-@Trait("trend 40m", 0.3, Facts.trending, trend=0.4)
+@ArticleSignal("trend 40m", weight=0.3, reason=Facts.trending, trend_weight=0.4)
 def trend_40m(traffic: Traffic) -> Floats:
-    return traffic.trend(traffic.sums.trends[2])
+    return traffic.trend(traffic.activity.recent(40 * MINUTE))
 
 
-@Trait("trend 3h", 0.2, Facts.trending, trend=0.2)
+@ArticleSignal("trend 3h", weight=0.2, reason=Facts.trending, trend_weight=0.2)
 def trend_3h(traffic: Traffic) -> Floats:
-    return traffic.trend(traffic.sums.trends[3])
+    return traffic.trend(traffic.activity.recent(3 * HOUR))
 
 
-@Trait("trend 24h", 0, Facts.trending, trend=0.1)
+@ArticleSignal("trend 24h", reason=Facts.trending, trend_weight=0.1)
 def trend_24h(traffic: Traffic) -> Floats:
-    return traffic.trend(traffic.sums.trends[4])
+    return traffic.trend(traffic.activity.recent(DAY))
 
 
-@Trait("onward 8m", 0, Facts.trending)
+@ArticleSignal("onward 8m", reason=Facts.trending)
 def onward_8m(traffic: Traffic) -> Floats:
     """The trend among views that follow another in the same visit, and so were chosen on the site."""
-    return traffic.trend(traffic.sums.onward[1])
+    return traffic.trend(traffic.activity.onward(8 * MINUTE))
 
 
-@Trait("onward 40m", 0, Facts.trending)
+@ArticleSignal("onward 40m", reason=Facts.trending)
 def onward_40m(traffic: Traffic) -> Floats:
-    return traffic.trend(traffic.sums.onward[2])
+    return traffic.trend(traffic.activity.onward(40 * MINUTE))
 
 
-@Trait("opening 8m", 0, Facts.trending)
+@ArticleSignal("opening 8m", reason=Facts.trending)
 def opening_8m(traffic: Traffic) -> Floats:
     """The trend among views that start a visit, as a returning reader's next one will."""
-    return traffic.trend(np.maximum(traffic.sums.trends[1] - traffic.sums.onward[1], 0))
+    return traffic.trend(np.maximum(traffic.activity.recent(8 * MINUTE) - traffic.activity.onward(8 * MINUTE), 0))
 
 
-@Trait("opening 40m", 0, Facts.trending)
+@ArticleSignal("opening 40m", reason=Facts.trending)
 def opening_40m(traffic: Traffic) -> Floats:
-    return traffic.trend(np.maximum(traffic.sums.trends[2] - traffic.sums.onward[2], 0))
+    return traffic.trend(np.maximum(traffic.activity.recent(40 * MINUTE) - traffic.activity.onward(40 * MINUTE), 0))
 
 
-@Trait("age", -0.1, Facts.trending, trend=-0.05)
+@ArticleSignal("age", weight=-0.1, reason=Facts.trending, trend_weight=-0.05)
 def age(traffic: Traffic) -> Floats:
+    """ln(1 + its age in hours)."""
     return np.log1p(traffic.hours)
 
 
-@Trait("unviewed", 1.5, Facts.trending)
+@ArticleSignal("unviewed", weight=1.5, reason=Facts.trending)
 def unviewed(traffic: Traffic) -> Floats:
     return 1.0 * traffic.unviewed
 
 
-@Trait("subject")
+@ArticleSignal("subject")
 def subject(traffic: Traffic) -> Floats:
     """How well other articles with its terms are read."""
     vectors, viewed = traffic.catalogue.text.leading, ~traffic.unviewed
@@ -192,106 +226,109 @@ def subject(traffic: Traffic) -> Floats:
     return sums(rows, others * weights**2, len(level))
 
 
-@Trait("terms")
+@ArticleSignal("terms")
 def terms(traffic: Traffic) -> Floats:
+    """ln(1 + the number of its terms)."""
     return np.log1p(np.diff(traffic.catalogue.text.leading.indptr))
 
 
-@Trait("ordinary")
+@ArticleSignal("ordinary")
 def ordinary(traffic: Traffic) -> Floats:
     """How common its terms are."""
     vectors = traffic.catalogue.text.leading
     return np.log(vectors @ (vectors.sum(axis=0) / max(vectors.shape[0], 1)) + 1e-4)
 
 
-@Fit("published after")
-def published_after(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("published after")
+def published_after(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """How long after the history's newest article it was published."""
     newest = np.fmax.reduceat(np.append(traffic.days[histories.articles], np.float32("nan")), histories.indptr[:-1])
-    return _signed_log(traffic.days[columns] - newest[:, None])
+    return _signed_log(traffic.days[candidates] - newest[:, None])
 
 
-@Fit("published apart")
-def published_apart(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("published apart")
+def published_apart(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """How far its publication is from the mean of the history's."""
-    return np.abs(_signed_log(traffic.days[columns] - _mean(histories, traffic.days[histories.articles])))
+    return np.abs(_signed_log(traffic.days[candidates] - _mean(histories, traffic.days[histories.articles])))
 
 
-@Fit("new since")
-def new_since(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("new since")
+def new_since(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """How long after the reader's last view it appeared. If that is negative, they could have chosen it before."""
     last = ((histories.last[1] - traffic.clock) / HOUR).clip(-24 * 365, 0) * traffic.timed
-    return _signed_log(4 * (traffic.birth_hours[columns] - last.astype(np.float32)))
+    return _signed_log(4 * (traffic.birth_hours[candidates] - last.astype(np.float32)))
 
 
-@Fit("old news", -1.5)
-def old_news(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("old news", weight=-1.5)
+def old_news(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """Its age, as far as the reader has been away. What their history leads to was news when they left."""
     away = (histories.asked_at[:, None] - histories.last[1]) / DAY
-    return np.log1p(traffic.hours[columns] / 24).astype(np.float32) * away.clip(0, 2).astype(np.float32)
+    return np.log1p(traffic.hours[candidates] / 24).astype(np.float32) * away.clip(0, 2).astype(np.float32)
 
 
-@Fit("trend apart")
-def trend_apart(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("trend apart")
+def trend_apart(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """How unlike the last article's its trend is. Someone who came for the archive tends to stay there."""
-    return np.abs(traffic.current[columns] - last_trend(traffic, histories, columns))
+    return np.abs(traffic.current[candidates] - last_trend(traffic, histories, candidates))
 
 
-@Fit("last article's trend")
-def last_trend(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("last article's trend")
+def last_trend(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     return traffic.current[histories.last[0]]
 
 
-@Fit("last article's age")
-def last_age(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("last article's age")
+def last_age(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     return np.log1p(traffic.hours[histories.last[0]])
 
 
-@Fit("traffic")
-def how_busy(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("traffic")
+def how_busy(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """The top trend, which the others are counted from. The smaller it is, the more they are chance."""
     return np.full((1, 1), np.log1p(traffic.top_trend))
 
 
-@Fit("history length")
-def history_length(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("history length")
+def history_length(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     return np.log1p(histories.lengths)[:, None]
 
 
-@Fit("history popularity")
-def history_popularity(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("history popularity")
+def history_popularity(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     return _mean(histories, traffic.popularity[histories.articles])
 
 
-@Fit("time away")
-def time_away(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("time away")
+def time_away(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     last = histories.last[1]
     return np.log1p(np.maximum(histories.asked_at[:, None] - last, 0) / MINUTE) * (last != NO_TIME) * traffic.timed
 
 
-@Fit("staleness")
-def staleness(traffic: Traffic, histories: Histories, columns: Ints) -> Floats:
+@HistorySignal("staleness")
+def staleness(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """How far the question is ahead of the graph, and so how little its quickest trends may mean."""
     return np.log1p((histories.asked_at[:, None] - traffic.clock).clip(0, HOUR) / (10 * MINUTE)) * traffic.timed
 
 
-def _next(graph: Subgraphs, weights: Floats) -> Floats:
-    members, nodes = graph.next_views
-    return graph.shares(sums(nodes, weights[members], len(graph.node_articles)), weights)
+def _next(subgraphs: Subgraphs, weights: Floats) -> Floats:
+    """For each node, the weighted share of the members who opened it right after the seed."""
+    members, nodes = subgraphs.next_views
+    return subgraphs.shares(sums(nodes, weights[members], len(subgraphs.node_articles)), weights)
 
 
 def _mean(histories: Histories, of_entries: Floats) -> Floats:
+    """The mean over each history's articles, of shape (histories, 1)."""
     totals = sums(histories.rows, of_entries, len(histories))
     return (totals / np.maximum(histories.lengths, 1)).astype(np.float32)[:, None]
 
 
 def _signed_log(values: Floats) -> Floats:
-    """It is 0 for NaN."""
+    """sign(x) · ln(1 + |x|), and 0 for NaN."""
     return np.copysign(np.log1p(np.fmax(np.abs(values), 0)), values)
 
 
-LINKS = [signal for signal in DECLARED if isinstance(signal, Link)]
-LEADS = [signal for signal in DECLARED if isinstance(signal, Lead)]
-TRAITS = [signal for signal in DECLARED if isinstance(signal, Trait)]
-FITS = [signal for signal in DECLARED if isinstance(signal, Fit)]
-SIGNALS = [*LINKS, *LEADS, *TRAITS, *FITS]
+LINK_SIGNALS = [signal for signal in DECLARED if isinstance(signal, LinkSignal)]
+SOURCE_SIGNALS = [signal for signal in DECLARED if isinstance(signal, SourceSignal)]
+ARTICLE_SIGNALS = [signal for signal in DECLARED if isinstance(signal, ArticleSignal)]
+HISTORY_SIGNALS = [signal for signal in DECLARED if isinstance(signal, HistorySignal)]
+SIGNALS = [*LINK_SIGNALS, *SOURCE_SIGNALS, *ARTICLE_SIGNALS, *HISTORY_SIGNALS]  # in the order of the features

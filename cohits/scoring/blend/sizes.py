@@ -1,4 +1,4 @@
-"""How much the blend looks at."""
+"""The sizes that bound the blend's work: of samples, rows, histories and candidate sets."""
 
 from typing import NamedTuple
 
@@ -10,20 +10,22 @@ from cohits.graph.sampling import Sampling
 from cohits.times import HOUR
 
 HANDFUL = 5  # readers, who must not be able to decide anything
-TRENDING = 32  # places on a shortlist for trending articles, at the least
+TRENDING_CANDIDATES = 32  # at the least
 
 
 class Sizes(NamedTuple):
-    sampling: Sampling  # hop 1: of an article's readers
-    window: int  # hop 2: of each one's views, around that of the article
-    # Sampled readers, between which an article goes from rare to popular, and a handful of its readers lose their say.
+    """There is one set for logs with times and one for logs without."""
+
+    sampling: Sampling  # hop 1: how an article's readers are sampled
+    window: int  # hop 2: how many of each sampled reader's views are taken, around that of the article
+    # The sample sizes between which an article goes from rare to popular, and a handful of its readers lose their say.
     # Without times, a newcomer is no likelier than anyone to be sampled, and that is defence enough.
     popular: tuple[int, int] | None
-    links: int  # kept for each article
+    links: int  # kept in each article's row
     neighbours: int  # of each article by text
-    history: int  # the newest articles of a history that count
-    in_full: int  # so many equal articles of a history have their rows read to the end
-    linked: int  # places on a shortlist for articles that the history leads to
+    history: int  # how many of a history's newest articles count
+    in_full: int  # a history of up to this many equal articles has their rows read to the end
+    linked_candidates: int  # candidates that the history leads to, as against those that trend
 
     @classmethod
     def of(cls, *, timed: bool) -> "Sizes":
@@ -31,14 +33,24 @@ class Sizes(NamedTuple):
         return _TIMED if timed else _UNTIMED
 
     def depths(self, most: int, histories: Histories, weights: Floats) -> Ints:
-        """How far to read each article's row, which has its strongest first: by its share of the history's weight."""
+        """How many entries to read of the row of each history article: from a tenth of `most` to all of it.
+
+        A row has its strongest entries first, so an article with a small share of its history's weight loses little.
+        """
         shares = weights / sums(histories.rows, weights, len(histories))[histories.rows]
         return np.ceil(most * (self.in_full * shares).clip(0.1, 1)).astype(np.int32)
 
 
 _TIMED = Sizes(
-    Sampling(200, HOUR), window=10, popular=(10, 30), links=120, neighbours=32, history=20, in_full=6, linked=48
+    sampling=Sampling(200, HOUR),
+    window=10,
+    popular=(10, 30),
+    links=120,
+    neighbours=32,
+    history=20,
+    in_full=6,
+    linked_candidates=48,
 )
-_UNTIMED = Sizes(
-    Sampling(200, HOUR), window=100, popular=None, links=240, neighbours=320, history=200, in_full=40, linked=120
+_UNTIMED = _TIMED._replace(
+    window=100, popular=None, links=240, neighbours=320, history=200, in_full=40, linked_candidates=120
 )

@@ -20,7 +20,7 @@ _ARTICLE_BITS, _PLACE_BITS = 26, 24  # which leaves 13 for the block
 
 
 class Subgraph(NamedTuple):
-    """One article's. Reader i has the articles indptr[i]:indptr[i + 1], in the order of their views."""
+    """One article's subgraph. Reader i has the articles indptr[i]:indptr[i + 1], in the order of their views."""
 
     readers: Ints  # rows of the whole graph
     indptr: Ints
@@ -35,28 +35,29 @@ def window_starts(places: Ints, degrees: Ints, window: int) -> Ints:
 
 
 class Subgraphs:
-    """Several, side by side as the blocks of one bipartite graph. Nothing in a block depends on another.
+    """Several articles' subgraphs, as the blocks of one bipartite graph. Nothing in a block depends on another.
 
     A *member* is a reader in one block, and a *node* an article in one block. Both are numbered block by block.
     """
 
-    def __init__(self, near: Graph, seeds: Ints, members: Ints, rows: Ints, edges: Ints, sizes: Sizes) -> None:
-        """Block i has the next members[i] of the `rows` of `near`, and `edges` are their views of its seed."""
-        self.near, self.seeds, self.rows = near, seeds, rows
+    def __init__(self, graph: Graph, seeds: Ints, samples: Sparse, sizes: Sizes) -> None:
+        """`samples` is (seeds, readers of `graph`), and holds 1 + the position of each sampled edge in `graph`."""
+        rows, edges = samples.indices, samples.data - 1
+        self.graph, self.seeds, self.rows = graph, seeds, rows
         window, self._popular = sizes.window, sizes.popular
-        self.member_indptr = offsets(members)
+        self.member_indptr = samples.indptr
         self.member_blocks = row_indices(self.member_indptr)
-        self.seed_times = near.first[edges]
+        self.seed_times = graph.first[edges]
 
-        self._starts, self._places = near.indptr[rows], near.sequence[edges, 1].astype(np.int64)
-        self._degrees = near.indptr[rows + 1] - self._starts
+        self._starts, self._places = graph.indptr[rows], graph.sequence[edges, 1].astype(np.int64)
+        self._degrees = graph.indptr[rows + 1] - self._starts
         self.lengths = np.minimum(self._degrees, window)
         self.indptr = offsets(self.lengths)
         low = window_starts(self._places, self._degrees, window)
         self.seed_entries = self.indptr[:-1] + self._places - low
         entries = np.arange(self.indptr[-1])
-        order = near.sequence.view(np.uint32)[:, 0].take(entries + self.each(self._starts + low - self.indptr[:-1]))
-        self.articles = near.articles.take(self.each(self._starts) + order.view(np.uint16)[::2])
+        order = graph.sequence.view(np.uint32)[:, 0].take(entries + self.each(self._starts + low - self.indptr[:-1]))
+        self.articles = graph.articles.take(self.each(self._starts) + order.view(np.uint16)[::2])
 
         # One sort of integers that hold the block, the article and the entry numbers all the nodes.
         keys = (self.each(self.member_blocks.astype(np.int64) << _ARTICLE_BITS) + self.articles) << _PLACE_BITS
@@ -72,29 +73,29 @@ class Subgraphs:
         self.seed_nodes = self.nodes[self.seed_entries]  # of each member's block
 
     def each(self, of_members: np.ndarray) -> np.ndarray:
-        """A member's value for each of its edges."""
+        """Repeat each member's value for each of its edges."""
         return np.repeat(of_members, self.lengths)
 
     def matrix(self, values: Floats) -> Sparse:
-        """Members x nodes, with these values on the edges."""
+        """The (members, nodes) matrix with these values on its edges."""
         return csr(values, self.nodes, self.indptr, len(self.node_articles))
 
     def shares(self, of_nodes: Floats, weights: Floats) -> Floats:
-        """Sums of members' weights, as shares of their block's, less a little where the members are few."""
+        """Each node's sum / (its block's total weight + 2). The 2 shrinks a share that rests on few members."""
         return of_nodes / (np.bincount(self.member_blocks, weights, len(self.seeds)) + 2)[self.node_blocks]
 
     def faded(self, half_life: int) -> Floats:
-        """Of each member, by the age of their view of the seed, counted from the block's newest few."""
+        """2^(-age / half_life) for each member's view of the seed, aged from the block's newest few."""
         return np.exp2((self._ages / -half_life).clip(-60, 0)).astype(np.float32)
 
     @cached_property
     def browsed(self) -> Sparse:
-        """B: members x nodes, 0 or 1."""
+        """B, the (members, nodes) matrix of 0 and 1."""
         return self.matrix(np.ones(len(self.nodes), np.float32))
 
     @cached_property
     def weights(self) -> Floats:
-        """Of each member."""
+        """The weight of each member, which fades by half in 72 hours, down to a floor."""
         return np.float32(_FLOOR) + np.float32(1 - _FLOOR) * self.faded(_HALF_LIFE)
 
     @cached_property
@@ -121,13 +122,16 @@ class Subgraphs:
         """The members whose next view came within an hour of that of the seed, and its node."""
         members = np.flatnonzero((self._places + 1 < self._degrees) & (self.seed_times != NO_TIME))
         starts = self._starts[members]
-        gaps = self.near.first[starts + self.near.sequence[starts + self._places[members] + 1, 0]]
+        gaps = self.graph.first[starts + self.graph.sequence[starts + self._places[members] + 1, 0]]
         gaps -= self.seed_times[members]
         members = members[(gaps > 0) & (gaps < HOUR)]
         return members, self.nodes[self.seed_entries[members] + 1]
 
-    def block(self, block: int, rows: Ints | None, degree: int) -> Subgraph:
-        """`rows` gives each row of `near` in the whole graph, unless it is that. The seed has `degree` readers."""
+    def block(self, block: int, *, rows: Ints | None, degree: int) -> Subgraph:
+        """One block on its own. `rows` maps this graph's readers to the whole graph's, unless this is the whole.
+
+        `degree` is how many readers the seed has in all.
+        """
         members = slice(*self.member_indptr[block : block + 2])
         indptr = self.indptr[members.start : members.stop + 1]
         readers = self.rows[members] if rows is None else rows[self.rows[members]]
@@ -146,11 +150,11 @@ class Subgraphs:
 class Stacks:
     """The subgraphs of some seeds, as a sequence of `Subgraphs` with about as many edges in each."""
 
-    def __init__(self, near: Graph, seeds: Ints, edges: Ints, sizes: Sizes) -> None:
-        """The seeds are in ascending order, and `edges` are their samples' views of them, as positions in `near`."""
-        self.near, self.seeds, self.sizes = near, seeds, sizes
-        edges, degrees = np.sort(edges), np.diff(near.indptr)
-        by_seed = Sparse((edges + 1, (near.articles[edges], near.rows_of(edges))), shape=near.shape[::-1])[seeds]
+    def __init__(self, graph: Graph, seeds: Ints, edges: Ints, sizes: Sizes) -> None:
+        """The seeds are in ascending order, and `edges` are their samples' views of them, as positions in `graph`."""
+        self.graph, self.seeds, self.sizes = graph, seeds, sizes
+        edges, degrees = np.sort(edges), np.diff(graph.indptr)
+        by_seed = Sparse((edges + 1, (graph.articles[edges], graph.rows_of(edges))), shape=graph.shape[::-1])[seeds]
         self.sample, self.sample_sizes = by_seed.indices.copy(), np.diff(by_seed.indptr)
         by_seed.data[degrees[by_seed.indices] > ROBOT] = 0  # a robot holds its place in a sample, and links nothing
         by_seed.eliminate_zeros()
@@ -158,13 +162,11 @@ class Stacks:
         costs += 100 * np.arange(len(costs))  # a seed without readers takes room too
         starts = np.searchsorted(costs, np.arange(0, costs[-1], _EDGES_AT_ONCE))
         self._by_seed, self._bounds = by_seed, np.unique(np.append(starts, len(seeds)))
-        near.sequence  # noqa: B018  (before several threads ask for it)
+        graph.sequence  # noqa: B018  (before several threads ask for it)
 
     def __len__(self) -> int:
         return len(self._bounds) - 1
 
-    def __getitem__(self, at: int) -> Subgraphs:
-        first, end = self._bounds[at], self._bounds[at + 1]
-        indptr = self._by_seed.indptr[first : end + 1]
-        rows, edges = (one[indptr[0] : indptr[-1]] for one in (self._by_seed.indices, self._by_seed.data))
-        return Subgraphs(self.near, self.seeds[first:end], np.diff(indptr), rows, edges - 1, self.sizes)
+    def __getitem__(self, index: int) -> Subgraphs:
+        first, end = self._bounds[index], self._bounds[index + 1]
+        return Subgraphs(self.graph, self.seeds[first:end], self._by_seed[first:end], self.sizes)
