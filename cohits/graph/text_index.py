@@ -27,7 +27,7 @@ from cohits.graph.sampling import id_hashes
 LEADING_TERMS = 128
 _LEADING_ARTICLES = 64, 500  # of each term: the most that keep a search from every article within
 _SEARCH_STEPS = 1_500_000_000
-_NEIGHBOURS = 32, 320  # of each article: the most that keep all of them within
+_NEIGHBOURS = 32, 480  # of each article: the most that keep all of them within
 _NEIGHBOUR_ENTRIES = 12_000_000
 _STEPS_AT_ONCE = 400_000
 _searching = threading.Lock()

@@ -52,5 +52,5 @@ _TIMED = Sizes(
     linked_candidates=48,
 )
 _UNTIMED = _TIMED._replace(
-    window=100, popular=None, links=240, neighbours=320, history=200, in_full=40, linked_candidates=120
+    window=100, popular=None, links=240, neighbours=480, history=200, in_full=40, linked_candidates=120
 )
