@@ -90,12 +90,17 @@ class FactorScorer(Scorer):
         self.weights = missing_weight, regularization
 
     def fold_in(self, histories: Histories) -> Floats:
-        """The factors of each history, with no refit."""
+        """Return the factors of each history (histories x rank), by least squares against the article factors."""
         read = histories.matrix(self.graph.shape[1], counts=self.counts)
         return least_squares(Objective(read, *self.weights), self.article_factors)
 
     def informed(self, histories: Histories) -> Mask:
-        return np.asarray(self.fold_in(histories).any(axis=1))
+        """Tell which histories have nonzero factors, without folding them in.
+
+        Folding in solves A u = Vᵀx, so u is zero exactly when the right-hand side is.
+        """
+        read = histories.matrix(self.graph.shape[1], counts=self.counts)
+        return np.asarray((read @ self.article_factors).any(axis=1))
 
     def score(self, histories: Histories) -> Floats:
         readers = self.fold_in(histories)

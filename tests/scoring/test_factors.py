@@ -6,6 +6,7 @@ from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
 from cohits.scoring import registry
 from cohits.scoring.factors import GivenFeatures, Mf, Svd
+from cohits.tasks.lists import Lists
 from tests.evaluation.simulated import catalogue, log
 
 EVERYTHING = np.ones(60, bool)
@@ -57,3 +58,20 @@ def test_bad_settings_are_refused_before_any_fit(name, settings):
 def test_features_of_other_articles_are_refused():
     with pytest.raises(InputError, match="this site's articles"):
         GivenFeatures({"elsewhere": [1.0]}).fit(log())
+
+
+@pytest.mark.parametrize("method", METHODS, ids=range(len(METHODS)))
+def test_a_history_is_informed_if_its_factors_are_not_zero(method):
+    graph = log()
+    scorer = method.fit(graph.keep(graph.articles != 7))
+    histories = Histories.of([[], [7], [7, 1], [2]])
+    assert scorer.informed(histories).tolist() == scorer.fold_in(histories).any(axis=1).tolist()
+
+
+@pytest.mark.parametrize("method", [Svd(), Mf()])
+def test_a_list_folds_its_history_in_once(method, monkeypatch):
+    lists, calls = Lists(method, log()), []
+    fold_in = lists.scorer.fold_in
+    monkeypatch.setattr(lists.scorer, "fold_in", lambda histories: calls.append(histories) or fold_in(histories))
+    lists.top(Histories.of([[0, 3]]), 10, EVERYTHING)
+    assert len(calls) == 1
