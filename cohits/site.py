@@ -127,7 +127,7 @@ class Site:
         **filters: Any,
     ) -> Subgraph:
         """The readers and articles behind the list that `recommend` gives: for NetworkX, a file or Neo4j Browser."""
-        from cohits.explore.subgraph import subgraph_of
+        from cohits.tasks.subgraph import subgraph_of
 
         return subgraph_of(self.recommender(method), Question.of(user, read, k, **filters))
 

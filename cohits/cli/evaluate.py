@@ -9,7 +9,7 @@ from cohits.errors import InputError
 from cohits.scoring.registry import METHODS
 
 if TYPE_CHECKING:
-    from cohits.evaluation.results import Table
+    from cohits.evaluation.tables import Table
 
 
 def whole_numbers(text: str) -> list[int]:

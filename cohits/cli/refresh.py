@@ -5,6 +5,7 @@ from typing import Any
 
 from cohits.cli.common import add_k, add_method, log, open_site
 from cohits.cli.ingest_options import add_options, options_from
+from cohits.cli.spelling import with_flags
 from cohits.errors import CohitsError, InputError, StoreUnavailableError
 from cohits.times import SECOND, duration
 
@@ -37,7 +38,7 @@ def run(args: argparse.Namespace) -> None:
         log.info("Stopped")
     else:
         with open_site(args, create=bool(args.folder) and not args.dry_run) as site:
-            print(site.refresh(**plan))
+            print(with_flags(site.refresh(**plan)))
 
 
 def _loop(args: argparse.Namespace, plan: dict[str, Any], seconds: float) -> None:
@@ -51,7 +52,7 @@ def _loop(args: argparse.Namespace, plan: dict[str, Any], seconds: float) -> Non
             started, pause = time.monotonic(), seconds
             try:
                 site = site or stack.enter_context(open_site(args, create=True))
-                print(time.strftime("%FT%TZ", time.gmtime()), site.refresh(**plan), flush=True)
+                print(time.strftime("%FT%TZ", time.gmtime()), with_flags(site.refresh(**plan)), flush=True)
             except StoreUnavailableError as error:
                 log.error("cohits: %s", error)
                 pause = min(seconds, _RETRY_SECONDS)

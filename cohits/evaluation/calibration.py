@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cohits.evaluation.practice import Exercise, exercises
+from cohits.evaluation.training_folds import Exercise, exercises
 from cohits.graph.arrays import Floats, Ints, Mask
 from cohits.graph.model import Graph
 from cohits.progress import track

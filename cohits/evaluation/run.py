@@ -12,8 +12,9 @@ from cohits.evaluation import protocols
 from cohits.evaluation.contenders import Methods, can_be_saved, contenders
 from cohits.evaluation.measuring import measure_part
 from cohits.evaluation.metrics import METRICS
-from cohits.evaluation.results import Evaluation, Table
+from cohits.evaluation.results import Evaluation
 from cohits.evaluation.splits import Split
+from cohits.evaluation.tables import Table
 from cohits.evaluation.tuning import Grid, search
 from cohits.graph.model import Graph
 from cohits.progress import log

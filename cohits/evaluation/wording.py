@@ -1,17 +1,13 @@
 """Results as words and cells of text, for the terminal and the report alike."""
 
-from typing import TYPE_CHECKING
-
 from cohits.evaluation.metrics import METRICS
 from cohits.evaluation.significance import Comparison, Estimate
-
-if TYPE_CHECKING:
-    from cohits.evaluation.results import Table
+from cohits.evaluation.tables import Table
 
 Cells = list[dict[str, str]]  # rows, each from column heading to text
 
 
-def verdict(table: "Table") -> str:
+def verdict(table: Table) -> str:
     best = table.rows[0]
     score = best.metrics[table.metric].value
     setting = f"For {table.title} ({table.readers:,} reader{'s' * (table.readers != 1)})"
@@ -37,7 +33,7 @@ def verdict(table: "Table") -> str:
     return f"{setting}, {best.method} does best: {table.metric} {score:.3f}, {lead}. {trust}"
 
 
-def score_cells(table: "Table") -> Cells:
+def score_cells(table: Table) -> Cells:
     return [
         {"method": row.method}
         | {metric: f"{row.metrics[metric].value:.3f}" for metric in METRICS}
@@ -60,14 +56,14 @@ def comparison_cells(comparisons: list[Comparison]) -> Cells:
     ]
 
 
-def curve_cells(table: "Table") -> Cells:
+def curve_cells(table: Table) -> Cells:
     return [
         {"method": name} | {length: f"{point.value:.3f}" for length, point in line.items()}
         for name, line in table.curve.items()
     ]
 
 
-def tuned_settings(table: "Table") -> str:
+def tuned_settings(table: Table) -> str:
     return "; ".join(
         f"{name} {', '.join(f'{setting}={value}' for setting, value in chosen.items())}"
         for name, chosen in table.settings.items()

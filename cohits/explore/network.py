@@ -6,13 +6,13 @@ from pathlib import Path
 
 import networkx as nx
 
-from cohits.explore.subgraph import Subgraph
+from cohits.explore.nodes import SubgraphNodes
 from cohits.files import replacing
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def to_networkx(subgraph: Subgraph) -> nx.Graph:
+def to_networkx(subgraph: SubgraphNodes) -> nx.Graph:
     graph = nx.Graph()
     for article in subgraph.articles:
         known = {name: value for name, value in asdict(article).items() if value is not None and name != "id"}
@@ -26,7 +26,7 @@ def to_networkx(subgraph: Subgraph) -> nx.Graph:
     return graph
 
 
-def write_graphml(subgraph: Subgraph, path: Path) -> None:
+def write_graphml(subgraph: SubgraphNodes, path: Path) -> None:
     graph = nx.relabel_nodes(to_networkx(subgraph), _for_xml)
     for _, values in graph.nodes(data=True):
         values.update({name: _for_xml(value) for name, value in values.items() if isinstance(value, str)})

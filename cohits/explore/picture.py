@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from rich.cells import cell_len, set_cell_size
 
-from cohits.explore.subgraph import ArticleNode, Subgraph
+from cohits.explore.nodes import ArticleNode, SubgraphNodes
 from cohits.files import replacing
 
 log = logging.getLogger("cohits")
@@ -23,7 +23,7 @@ _TITLE_CELLS = 46
 Places = dict[str, tuple[float, float]]
 
 
-def write_picture(subgraph: Subgraph, path: Path) -> None:
+def write_picture(subgraph: SubgraphNodes, path: Path) -> None:
     kind = path.suffix.lower()[1:]
     installed = sorted({font.name for font in fontManager.ttflist if _JAPANESE_FONTS.fullmatch(font.name)})
     # An SVG keeps its text as text, for the viewer to draw. A title is never read as TeX.
@@ -38,7 +38,7 @@ def write_picture(subgraph: Subgraph, path: Path) -> None:
         log.warning("Some characters are missing from the picture: write an .svg, or for Japanese install Noto Sans JP")
 
 
-def _draw(axes: Axes, subgraph: Subgraph) -> None:
+def _draw(axes: Axes, subgraph: SubgraphNodes) -> None:
     articles = _column(0, subgraph.ids("read")) | _column(2, subgraph.ids("recommended"))
     readers = _column(1, [reader.id for reader in subgraph.readers])
     roles = {article.id: article.role for article in subgraph.articles}

@@ -9,11 +9,12 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Query
 
-from cohits.explore.subgraph import Subgraph, subgraph_of
+from cohits.explore.subgraph import Subgraph
 from cohits.graph.catalogue import Catalogue
 from cohits.service.engine import Engine
 from cohits.service.schemas import Ask, Headline, Id
 from cohits.tasks.question import MAX_K, Filters, Question
+from cohits.tasks.subgraph import subgraph_of
 from cohits.times import to_datetime
 
 Search = Annotated[str, Query(max_length=2_000)]

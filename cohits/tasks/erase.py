@@ -12,7 +12,7 @@ from cohits.graph.writing.unfinished import finish
 from cohits.ingest import addresses
 from cohits.scratch import clear_abandoned
 from cohits.tasks import outputs
-from cohits.tasks.refresh.record import clear_error
+from cohits.tasks.refresh_record import clear_error
 from cohits.times import NO_TIME, Duration
 
 

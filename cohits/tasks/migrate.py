@@ -20,7 +20,7 @@ from cohits.graph.writing.forgotten import Forgotten
 from cohits.graph.writing.uniting import mark_format_1
 from cohits.ingest.records import Article, Pair, Views
 from cohits.progress import track
-from cohits.tasks.refresh.record import clear_error, record, refreshes
+from cohits.tasks.refresh_record import clear_error, record, refreshes
 from cohits.times import NO_TIME, now
 
 log = logging.getLogger("cohits")

@@ -47,7 +47,7 @@ def _path(name: str) -> Path:
 
 
 def _clear_lists(path: Path, forgotten: Forgotten) -> bool:
-    from cohits.tasks.refresh.output import remove_readers
+    from cohits.tasks.list_file import remove_readers
 
     return remove_readers(path, forgotten)
 

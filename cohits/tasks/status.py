@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from cohits.graph.stores.interface import Store
 from cohits.graph.writing.settings import saved
-from cohits.tasks.refresh.record import refreshes
+from cohits.tasks.refresh_record import refreshes
 from cohits.times import Duration, duration, from_datetime, now, to_datetime
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import cohits
 from cohits.graph.stores.neo4j_queries import Neo4jQueries
-from cohits.tasks.refresh.record import Run
+from cohits.tasks.refresh_record import Run
 from tests.support.logs import load_sample, planted, records, run, view
 from tests.support.neo4j_server import free_port
 

@@ -2,13 +2,10 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cohits.errors import InputError, MissingExtraError
+from cohits.evaluation.findings import Findings
 from cohits.files import replacing
-
-if TYPE_CHECKING:
-    from cohits.evaluation.results import Evaluation
 
 
 def prepare(folder: Path) -> None:
@@ -21,9 +18,9 @@ def prepare(folder: Path) -> None:
         raise InputError(f"cannot make the report's folder {folder}: {error.strerror}") from error
 
 
-def write_report(evaluation: "Evaluation", folder: Path) -> Path:
+def write_report(evaluation: Findings, folder: Path) -> Path:
     prepare(folder)
-    from cohits.evaluation.report.page import render
+    from cohits.evaluation.report.page import render  # imports matplotlib and jinja2, which are optional
 
     for name, text in (("evaluation.json", evaluation.to_json()), ("report.html", render(evaluation))):
         with replacing(folder / name) as file:

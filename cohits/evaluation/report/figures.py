@@ -16,8 +16,8 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from cohits.evaluation.report.adjacency import Picture
-from cohits.evaluation.results import Table
 from cohits.evaluation.significance import Estimate
+from cohits.evaluation.tables import Table
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#666666"]

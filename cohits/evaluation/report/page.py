@@ -7,13 +7,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cohits.errors import InputError
 from cohits.evaluation import wording
+from cohits.evaluation.findings import Findings
 from cohits.evaluation.metrics import METRICS
 from cohits.evaluation.protocols import Paper
 from cohits.evaluation.report import adjacency, figures
-from cohits.evaluation.results import Evaluation, Table
+from cohits.evaluation.tables import Table
 
 
-def render(evaluation: Evaluation) -> str:
+def render(evaluation: Findings) -> str:
     environment = Environment(
         loader=PackageLoader("cohits.evaluation.report", "."),
         autoescape=True,
@@ -35,7 +36,7 @@ def render(evaluation: Evaluation) -> str:
         )
 
 
-def _paper(evaluation: Evaluation) -> dict[str, Any]:
+def _paper(evaluation: Findings) -> dict[str, Any]:
     paper = evaluation
     if not (evaluation.protocol.name == "paper" and _tuned_as_in_paper(evaluation.tables[0])):
         plan = evaluation.protocol if isinstance(evaluation.protocol, Paper) else Paper().fitted_to(evaluation.graph)
@@ -50,7 +51,7 @@ def _tuned_as_in_paper(table: Table) -> bool:
     return set(table.settings.get("cohits", ())) == {"mu", "lam"} and table.trials["cohits"][-1].stage == 1
 
 
-def _cold(evaluation: Evaluation) -> dict[str, Any]:
+def _cold(evaluation: Findings) -> dict[str, Any]:
     try:
         table = (evaluation if evaluation.protocol.name == "cold" else evaluation.rerun(protocol="cold")).tables[0]
     except InputError as error:

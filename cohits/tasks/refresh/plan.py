@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cohits.errors import InputError
+from cohits.messages import Option, Spelling, as_keyword
 from cohits.scoring import registry
 from cohits.tasks.question import checked_k
 from cohits.times import Duration, duration
@@ -59,8 +60,13 @@ class RefreshReport:
     seconds: float = 0.0
     skipped: bool = False  # nothing was new, so nothing was written
     dry_run: bool = False  # then the counts are of the store as it is, without the folder's new files
+    active_only: bool = False  # only the readers seen lately were covered, as `scope` says
 
     def __str__(self) -> str:
+        return self.spelled(as_keyword)
+
+    def spelled(self, spelling: Spelling) -> str:
+        """Return the report as one line, with the option that it names written as an interface spells it."""
         if self.dry_run:
             return (
                 f"Would delete {self.views_deleted:,} views past the retention period and {self.readers_deleted:,} "
@@ -68,6 +74,7 @@ class RefreshReport:
             )
         if self.skipped:
             return "Nothing is new since the last refresh, so nothing was written"
-        more = f"; removed {self.lists_removed:,} old lists" if self.lists_removed else ""
+        more = f" ({spelling(Option('all_readers', True))} covers everyone)" if self.active_only else ""
+        more += f"; removed {self.lists_removed:,} old lists" if self.lists_removed else ""
         more += f"; wrote {self.output}" if self.output else ""
         return f"Refreshed {self.readers:,} lists with {self.method} in {self.seconds:.1f} s: {self.scope}{more}"

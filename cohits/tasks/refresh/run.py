@@ -27,7 +27,7 @@ from cohits.tasks.calibrate import calibrate_blend, fix_frequencies
 from cohits.tasks.lists import Lists, allowed, configured
 from cohits.tasks.question import Filters
 from cohits.tasks.refresh.plan import Plan, RefreshReport
-from cohits.tasks.refresh.record import Run, refreshes
+from cohits.tasks.refresh_record import Run, refreshes
 from cohits.times import DAY, NO_TIME, SECOND, duration, in_words, now
 
 log = logging.getLogger("cohits")
@@ -144,7 +144,8 @@ class _Refresh:
         if self.plan.all_readers or not graph.timed:
             return sorted(user for user, _ in self.store.read.readers())
         window = duration(self.plan.active)
-        self.report.scope = f"readers seen in the log's last {in_words(window)} (--all covers everyone)"
+        self.report.scope = f"readers seen in the log's last {in_words(window)}"
+        self.report.active_only = True
         seen = graph.activity.last_seen
         recent = (seen >= graph.activity.clock - window) | (seen == NO_TIME)
         return [graph.readers[row] for row in np.flatnonzero(recent).tolist()]
@@ -167,7 +168,7 @@ class _Refresh:
 
                 scored = spread(plan.cluster, lists, histories, plan.k, self.mask)
             if plan.output:
-                from cohits.tasks.refresh.output import list_file
+                from cohits.tasks.list_file import list_file
 
                 outputs.remember(self.store, Path(plan.output), "lists")
                 add_to_file = stack.enter_context(list_file(Path(plan.output), self.graph.catalogue.ids))

@@ -1,0 +1,55 @@
+"""The data of a finished evaluation, from which the report is rendered."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from cohits.evaluation.protocols import Protocol
+from cohits.evaluation.tables import Row, Table, tidy_columns
+from cohits.evaluation.wording import verdict
+from cohits.frames import Column, Tabular
+from cohits.graph.model import Graph
+
+
+@dataclass(eq=False, repr=False)
+class Findings(Tabular):
+    """One table, or in the paper's protocol one for each share of history."""
+
+    graph: Graph
+    protocol: Protocol
+    part: str
+    seed: int
+    tables: list[Table]
+    tuned: dict[str, dict[str, Any]]  # settings for `registry.make`, from the first table
+    rerun: Callable[..., "Findings"] = field(kw_only=True)  # the same call with other arguments, for the report
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.tables[0].rows
+
+    @property
+    def verdict(self) -> str:
+        return "\n".join(verdict(table) for table in self.tables)
+
+    def to_json(self) -> str:
+        readers, articles = self.graph.shape
+        content = {
+            "verdict": self.verdict,
+            "log": {"readers": readers, "articles": articles, "views": int(self.graph.counts.sum())},
+            "protocol": self.protocol.name,
+            "options": asdict(self.protocol),
+            "part": self.part,
+            "seed": self.seed,
+            "tuned": self.tuned,
+            "tables": [table.to_dict() for table in self.tables],
+        }
+        return json.dumps(content, indent=2, ensure_ascii=False, default=_plain)
+
+    def _columns(self) -> list[Column]:
+        return tidy_columns(table for main in self.tables for table in (main, main.returning) if table)
+
+
+def _plain(value: Any) -> Any:
+    """A grid may hold numpy's numbers, or any object."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)

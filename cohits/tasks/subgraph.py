@@ -1,0 +1,50 @@
+"""Collecting the readers and articles behind one list."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cohits.errors import InputError, NotFoundError
+from cohits.explore.nodes import ArticleNode, ReaderNode
+from cohits.explore.subgraph import Subgraph
+from cohits.graph.live import StoreHops
+from cohits.tasks.question import MAX_K, Filters, Question
+from cohits.tasks.recommend import Recommender
+
+
+def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
+    [question] = recommender.by_id([question])
+    history, metadata = recommender.histories([question])[0], recommender.store.read.metadata()
+    if not len(history[0]):
+        raise NotFoundError("there is no subgraph without a history: name a reader or an article that the store has")
+    scorer, catalogue = recommender.lists.scorer, recommender.graph.catalogue
+    if (reached := scorer.subgraph(history)) is None:
+        raise InputError("that method expands no subgraph: use blend, cohits, cohits-iterative or hits")
+    [answer] = recommender.answer([replace(question, explain=False)], history, metadata)
+    columns, values = recommender.lists.top(history, MAX_K, recommender.allowed(question.filters, metadata))
+    scores = dict(zip(columns[0].tolist(), values[0].tolist(), strict=True))
+    visible = recommender.allowed(Filters(), metadata)
+
+    nodes = {at: ArticleNode(catalogue.ids[at], catalogue.titles[at], "read") for at in history[0].tolist()}
+    read = set(nodes)
+    for item in answer:
+        nodes[catalogue.linking[item.article_id]] = ArticleNode(
+            item.article_id, item.title, "recommended", item.score, item.rank
+        )
+    for at in reached.articles[visible[reached.articles]].tolist():
+        nodes.setdefault(at, ArticleNode(catalogue.ids[at], catalogue.titles[at], "other", scores.get(at)))
+
+    # From the store, so that a reader who was forgotten a moment ago is not there.
+    rows = np.sort(reached.readers)
+    edges = StoreHops(recommender.store, recommender.graph).edges(rows, np.array(sorted(nodes)))
+    if reached.edges:
+        size = np.int64(len(catalogue))
+        edges = edges.keep(
+            np.isin(rows[edges.rows] * size + edges.articles, reached.edges[0] * size + reached.edges[1])
+        )
+    readers = []
+    for row, reader in enumerate(edges.readers):
+        browsed = edges.articles[edges.indptr[row] : edges.indptr[row + 1]].tolist()
+        if browsed and reader != question.user:
+            readers.append(ReaderNode(reader, len(read.intersection(browsed)), [nodes[at].id for at in browsed]))
+    return Subgraph(question.user, list(nodes.values()), readers)
