@@ -36,7 +36,9 @@ class Tabular(ABC):
         """Return the rows as a polars DataFrame."""
         import polars
 
-        return polars.DataFrame([polars.Series(column.name, column.values, column.type) for column in self._columns()])
+        types = {str: polars.String, int: polars.Int64, float: polars.Float64, bool: polars.Boolean}
+        series = [polars.Series(column.name, column.values, types[column.type]) for column in self._columns()]
+        return polars.DataFrame(series)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Return the rows as a pandas DataFrame. Raises `CohitsError` if pandas is not installed."""

@@ -1,4 +1,4 @@
-"""Which method suits a log, by how much, and whether the difference is real."""
+"""Offline evaluation: which method suits a log, by how much, and whether the difference is significant."""
 
 from cohits.evaluation.results import Evaluation
 from cohits.evaluation.run import evaluate

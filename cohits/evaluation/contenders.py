@@ -1,4 +1,4 @@
-"""From what the user names or passes, the methods to compare."""
+"""Turning the names and objects that the user passes into the methods to compare."""
 
 import dataclasses
 from collections.abc import Iterable, Mapping
@@ -11,7 +11,7 @@ from cohits.scoring.method import Method
 
 Methods = str | Iterable[Any] | Mapping[str, Any]
 
-# Small, because every candidate is fitted and asked. `blend` calibrates itself instead.
+# Small, because every combination is fitted and measured. `blend` calibrates itself instead.
 STAGES: dict[str, list[Stage]] = {
     "cohits": [{"mu": (0.1, 0.5, 0.9)}, {"lam": (0.2, 0.6, 1.0)}],
     "cohits-iterative": [{"lam_u": (0.1, 0.5, 0.9)}, {"lam_v": (0.1, 0.5, 0.9)}],
@@ -25,6 +25,10 @@ PAPER_STAGES: list[Stage] = [{"mu": [step / 10 for step in range(1, 10)]}, {"lam
 def contenders(
     methods: Methods, settings: Mapping[str, dict[str, Any]], *, tune: bool, as_in_paper: bool
 ) -> dict[str, Method | Grid]:
+    """Return the methods by name, each as a `Grid` if it is to be tuned.
+
+    `settings` holds the saved settings of built-in methods. With `as_in_paper`, cohits is tuned on the paper's grid.
+    """
     chosen: dict[str, Method | Grid] = {}
     for name, method in _named(methods):
         if name in chosen:
@@ -41,18 +45,19 @@ def contenders(
 
 
 def can_be_saved(name: str, method: Any) -> bool:
-    """Whether `recommend` would build this kind of method from that name."""
+    """Tell whether `recommend` would build this kind of method from that name, so that its settings apply there."""
     return name in registry.METHODS and type(method) is type(registry.make(name))
 
 
 def _named(methods: Methods) -> Iterable[tuple[str, Any]]:
+    """Flatten `methods` into pairs of name and method. An object without a name takes that of its class."""
     if isinstance(methods, Mapping):
         yield from ((str(name), method) for name, method in methods.items())
     elif isinstance(methods, str):
         yield methods, methods
     elif isinstance(methods, Iterable):
-        for one in methods:
-            yield from _named(one)
+        for entry in methods:
+            yield from _named(entry)
     else:
         yield type(methods.method if isinstance(methods, Grid) else methods).__name__, methods
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from cohits.evaluation.protocols import Protocol
@@ -12,9 +12,12 @@ from cohits.frames import Column, Tabular
 from cohits.graph.model import Graph
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Findings(Tabular):
-    """One table, or in the paper's protocol one for each share of history."""
+    """What an evaluation measured, and how.
+
+    It has one table, or in the paper's protocol one for each share of history.
+    """
 
     graph: Graph
     protocol: Protocol
@@ -22,17 +25,20 @@ class Findings(Tabular):
     seed: int
     tables: list[Table]
     tuned: dict[str, dict[str, Any]]  # settings for `registry.make`, from the first table
-    rerun: Callable[..., "Findings"] = field(kw_only=True)  # the same call with other arguments, for the report
+    rerun: Callable[..., "Findings"]  # the same call with other arguments, for the report
 
     @property
     def rows(self) -> list[Row]:
+        """The rows of the first table, best method first."""
         return self.tables[0].rows
 
     @property
     def verdict(self) -> str:
+        """One line for each table, which says what did best and whether its lead is significant."""
         return "\n".join(verdict(table) for table in self.tables)
 
     def to_json(self) -> str:
+        """Return the verdict, the protocol's options and every table as JSON text."""
         readers, articles = self.graph.shape
         content = {
             "verdict": self.verdict,
@@ -51,5 +57,5 @@ class Findings(Tabular):
 
 
 def _plain(value: Any) -> Any:
-    """A grid may hold numpy's numbers, or any object."""
+    """Convert a value that `json` cannot write. A grid may hold numpy's numbers, or any object."""
     return value.tolist() if hasattr(value, "tolist") else str(value)

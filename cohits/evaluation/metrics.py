@@ -1,4 +1,4 @@
-"""Ranking metrics over the whole catalogue, from the places where the targets landed."""
+"""Ranking metrics over the whole catalogue, computed from the ranks of the ground truth."""
 
 import numpy as np
 
@@ -9,38 +9,50 @@ K = 10  # the length of a list
 METRICS = ("P@5", "P@10", "MAP", "MRR", "recall@10", "nDCG@10")
 
 
-def places(scores: Floats, targets: Sparse) -> Floats:
-    """Where each target stands in its row, from 1, with ties as in a real list. Infinite if it can be on no list."""
+def places(scores: Floats, ground_truth: Sparse) -> Floats:
+    """Return the rank, from 1, of each stored entry of `ground_truth` among the scores in its row.
+
+    Both arguments are cases x articles. Ties are broken as in a real list. An article that scores -inf can be on no
+    list, and its rank is infinite.
+    """
     scores = rounded(scores)
-    found = np.full(targets.nnz, np.inf)
-    for at, (row, column) in enumerate(
-        zip(row_indices(targets.indptr).tolist(), targets.indices.tolist(), strict=True)
+    ranks = np.full(ground_truth.nnz, np.inf)
+    for entry, (row, column) in enumerate(
+        zip(row_indices(ground_truth.indptr).tolist(), ground_truth.indices.tolist(), strict=True)
     ):
-        line = scores[row]
-        if (score := line[column]) > -np.inf:
-            found[at] = 1 + np.count_nonzero(line[:column] >= score) + np.count_nonzero(line[column:] > score)
-    return found
+        row_scores = scores[row]
+        if (score := row_scores[column]) > -np.inf:
+            ranks[entry] = (
+                1 + np.count_nonzero(row_scores[:column] >= score) + np.count_nonzero(row_scores[column:] > score)
+            )
+    return ranks
 
 
-def measure(scores: Floats, targets: Sparse) -> Floats:
-    """Cases x METRICS. Every case has a target."""
-    case, sizes = row_indices(targets.indptr), np.diff(targets.indptr)
-    place = places(scores, targets)
-    place = place[np.lexsort((place, case))]
-    found_so_far = np.arange(1, len(place) + 1) - targets.indptr[case]
+def measure(scores: Floats, ground_truth: Sparse) -> Floats:
+    """Return the metrics of each case, as cases x METRICS. Both arguments are cases x articles.
+
+    With r₁ < … < rₙ the ranks of a case's ground truth, which must not be empty, and h(k) the number of them up to k:
+
+        P@k = h(k) / k        MAP = Σ (i / rᵢ) / n        MRR = 1 / r₁        recall@10 = h(10) / n
+        nDCG@10 = Σ 1 / log₂(rᵢ + 1) over rᵢ ≤ 10, divided by that sum for the best possible ranks
+    """
+    case, sizes = row_indices(ground_truth.indptr), np.diff(ground_truth.indptr)
+    ranks = places(scores, ground_truth)
+    ranks = ranks[np.lexsort((ranks, case))]
+    hits_so_far = np.arange(1, len(ranks) + 1) - ground_truth.indptr[case]
 
     def total(values: Floats) -> Floats:
         return np.bincount(case, values, len(sizes)).astype(np.float64)
 
-    hits = total(1.0 * (place <= K))
+    hits = total(1.0 * (ranks <= K))
     ideal = np.cumsum(1 / np.log2(np.arange(K) + 2))[np.minimum(sizes, K) - 1]
     return np.column_stack(
         [
-            total(1.0 * (place <= 5)) / 5,
+            total(1.0 * (ranks <= 5)) / 5,
             hits / K,
-            total(found_so_far / place) / sizes,
-            1 / place[targets.indptr[:-1]],
+            total(hits_so_far / ranks) / sizes,
+            1 / ranks[ground_truth.indptr[:-1]],
             hits / sizes,
-            total((place <= K) / np.log2(place + 1)) / ideal,
+            total((ranks <= K) / np.log2(ranks + 1)) / ideal,
         ]
     )

@@ -53,20 +53,20 @@ def evaluate(
         raise InputError("there are no views to evaluate on: none is loaded, or none of their URLs matches an article")
     if isinstance(protocol, protocols.Protocol):
         protocol, options = protocol.name, vars(protocol) | options
-    plan = protocols.make(protocol or ("replay" if graph.timed else "cold"), options)
-    plan = plan.in_full() if full else plan
+    resolved = protocols.make(protocol or ("replay" if graph.timed else "cold"), options)
+    resolved = resolved.in_full() if full else resolved
     check_count("seed", seed, least=0)
     if metric is not None and metric not in METRICS:
         raise InputError(f"there is no metric {metric!r}; choose from {', '.join(METRICS)}")
     if part not in ("test", "development"):
         raise InputError(f"part must be 'test' or 'development', not {part!r}")
     settings = settings or {}
-    as_in_paper = plan.name == "paper"
-    splits = plan.splits(graph, np.random.default_rng(seed))
-    methods = _usual(plan, graph, len(splits[0].test.rounds)) if methods is None else methods
+    as_in_paper = resolved.name == "paper"
+    splits = resolved.splits(graph, np.random.default_rng(seed))
+    methods = _usual(resolved, graph, len(splits[0].test.rounds)) if methods is None else methods
     chosen = contenders(methods, settings, tune=tune, as_in_paper=as_in_paper)
 
-    tables = [_table(split, chosen, metric or plan.metric, part, seed) for split in splits]
+    tables = [_table(split, chosen, metric=metric or resolved.metric, part=part, seed=seed) for split in splits]
     for table in tables:
         table.subject = "cohits" if as_in_paper and "cohits" in chosen else None
     tuned = {
@@ -75,30 +75,32 @@ def evaluate(
         if isinstance(grid, Grid) and can_be_saved(name, grid.method)
     }
     rerun = partial(evaluate, graph, methods=chosen, settings=settings, seed=seed, full=full, tune=tune, part=part)
-    return Evaluation(graph, plan, part, seed, tables, tuned, rerun=rerun)
+    return Evaluation(graph=graph, protocol=resolved, part=part, seed=seed, tables=tables, tuned=tuned, rerun=rerun)
 
 
-def _usual(plan: protocols.Protocol, graph: Graph, rebuilds: int) -> tuple[str, ...]:
+def _usual(protocol: protocols.Protocol, graph: Graph, rebuilds: int) -> tuple[str, ...]:
+    """Return the protocol's default methods, without those that would be too slow on this log."""
     slow = {}
-    if plan.name != "paper" and graph.shape[0] > _MOST_READERS_FOR_COHITS:
+    if protocol.name != "paper" and graph.shape[0] > _MOST_READERS_FOR_COHITS:
         slow["cohits"] = "readers"
-    automatic = isinstance(plan, protocols.Replay) and plan.rebuilds == "auto"
+    automatic = isinstance(protocol, protocols.Replay) and protocol.rebuilds == "auto"
     if automatic and rebuilds > _MOST_REBUILDS_FOR_MF and rebuilds * len(graph.articles) > _MOST_EDGES_FOR_MF:
         slow["mf"] = "rebuilds"
     for name, cause in slow.items():
         log.info("Leaving out %s, which is slow with so many %s; name it as a method to compare it", name, cause)
-    return tuple(name for name in plan.methods if name not in slow)
+    return tuple(name for name in protocol.methods if name not in slow)
 
 
-def _table(split: Split, chosen: dict[str, Method | Grid], metric: str, part: str, seed: int) -> Table:
+def _table(split: Split, chosen: dict[str, Method | Grid], *, metric: str, part: str, seed: int) -> Table:
+    """Tune each grid on the development part, then measure every method on the part named `part`."""
     settings, trials = {}, {}
     for name, grid in chosen.items():
         if isinstance(grid, Grid):
             settings[name], trials[name] = search(name, grid, split.development, metric=metric, seed=seed)
-    methods = {name: _with(method, settings.get(name, {})) for name, method in chosen.items()}
+    methods = {name: _with_settings(method, settings.get(name, {})) for name, method in chosen.items()}
     measured = measure_part(methods, getattr(split, part), seed=seed, what=f"measuring on the {part} part")
-    return Table(split.title, metric, measured, settings, trials)
+    return Table(title=split.title, metric=metric, measured=measured, settings=settings, trials=trials)
 
 
-def _with(method: Method | Grid, settings: dict[str, Any]) -> Method:
+def _with_settings(method: Method | Grid, settings: dict[str, Any]) -> Method:
     return dataclasses.replace(method.method, **settings) if isinstance(method, Grid) else method

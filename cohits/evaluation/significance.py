@@ -1,4 +1,4 @@
-"""Intervals and paired tests. Every array holds one value for each reader."""
+"""Confidence intervals and paired tests. Every array of a metric holds one value for each reader."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -21,8 +21,10 @@ class Estimate:
     high: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Comparison:
+    """A method against a baseline on one metric, paired by reader."""
+
     method: str
     baseline: str
     metric: str
@@ -37,7 +39,10 @@ class Comparison:
 
 
 def mean(values: Floats) -> Estimate:
-    """With Student's interval. One reader gives no idea of the spread, so any value of a metric is possible."""
+    """Return the mean with Student's interval, mean ± t(n - 1) s / √n.
+
+    One reader gives no idea of the spread, so the margin is then 1, which allows any value of a metric.
+    """
     from scipy import stats
 
     centre = float(values.mean())
@@ -46,7 +51,11 @@ def mean(values: Floats) -> Estimate:
 
 
 def ratio(values: Floats, baseline: Floats) -> Estimate | None:
-    """The ratio of two paired means, with the delta method's interval for its logarithm."""
+    """Return the ratio of two paired means, or None if the baseline is all zeros.
+
+    The interval is the delta method's for the logarithm of the ratio, whose standard error is that of the mean of
+    values / mean(values) - baseline / mean(baseline).
+    """
     if not baseline.any():
         return None
     if not values.any():
@@ -57,7 +66,7 @@ def ratio(values: Floats, baseline: Floats) -> Estimate | None:
 
 
 def paired_tests(differences: Floats) -> tuple[float, float]:
-    """Two-sided p-values of Wilcoxon's signed-rank test and of the paired t-test."""
+    """Return the two-sided p-values of Wilcoxon's signed-rank test and of the paired t-test, in that order."""
     from scipy import stats
 
     differences = differences.round(12)  # or rounding error would break ties between ranks
@@ -68,7 +77,10 @@ def paired_tests(differences: Floats) -> tuple[float, float]:
 
 
 def holm(p_values: Floats) -> Floats:
-    """Holm's correction: the chance of even one false finding stays below the level."""
+    """Apply Holm's correction, which keeps the chance of even one false finding below the level.
+
+    Of m p-values, the i-th smallest becomes the maximum over j ≤ i of (m - j + 1) pⱼ, and at most 1.
+    """
     order = np.argsort(p_values)
     corrected = np.empty(len(order))
     corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
@@ -76,14 +88,26 @@ def holm(p_values: Floats) -> Floats:
 
 
 def compare(values: Mapping[str, Floats], metric: str) -> list[Comparison]:
-    """Every method against every other. All pairs count in the correction, since the winner is picked afterwards."""
+    """Compare every method with every other. All pairs count in the correction, as the winner is picked afterwards."""
     pairs = list(combinations(values, 2))
-    raw = np.array([paired_tests(values[one] - values[other]) for one, other in pairs]).reshape(-1, 2)
+    uncorrected = np.array([paired_tests(values[first] - values[second]) for first, second in pairs]).reshape(-1, 2)
     comparisons = []
-    for pair, wilcoxon, t_test in zip(pairs, holm(raw[:, 0]).tolist(), holm(raw[:, 1]).tolist(), strict=True):
+    for pair, wilcoxon, t_test in zip(
+        pairs, holm(uncorrected[:, 0]).tolist(), holm(uncorrected[:, 1]).tolist(), strict=True
+    ):
         for method, baseline in (pair, pair[::-1]):
-            times = ratio(values[method], values[baseline])
-            percent = times and Estimate(*(100 * (one - 1) for one in dataclasses.astuple(times)))
+            quotient = ratio(values[method], values[baseline])
+            percent = quotient and Estimate(*(100 * (value - 1) for value in dataclasses.astuple(quotient)))
             difference = mean(values[method] - values[baseline])
-            comparisons.append(Comparison(method, baseline, metric, difference, percent, wilcoxon, t_test))
+            comparisons.append(
+                Comparison(
+                    method=method,
+                    baseline=baseline,
+                    metric=metric,
+                    difference=difference,
+                    improvement=percent,
+                    wilcoxon_p=wilcoxon,
+                    t_test_p=t_test,
+                )
+            )
     return comparisons

@@ -1,7 +1,8 @@
-"""What a protocol makes of a log: graphs to learn from, and cases whose answers those graphs do not hold."""
+"""What a protocol makes of a log: training graphs, and cases whose ground truth those graphs do not hold."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,49 +20,57 @@ class LeakError(CohitsError):
     """A method was about to see what it is asked to predict."""
 
 
+class EdgeSplit(NamedTuple):
+    """Positions in a graph's edge arrays, each in ascending order of reader."""
+
+    history: Ints  # what a method is shown
+    ground_truth: Ints  # what it must predict
+
+
 @dataclass(eq=False)
 class Cases:
-    """Questions and their answers. Case i asks what reader `readers[i]` reads, given history i."""
+    """The predictions to make. Case i asks what reader `readers[i]` reads, given history i."""
 
-    readers: Ints
+    readers: Ints  # row indices of the graph
     histories: Histories
-    targets: Sparse  # cases x articles
+    ground_truth: Sparse  # cases x articles
     returning: Mask | None = None  # the cases to report apart, whose reader had been away
 
     @classmethod
-    def of(cls, graph: Graph, known: Ints, hidden: Ints) -> "Cases":
-        """One case, without times, for each reader with a `hidden` edge. Both are edge positions, reader by reader."""
-        hidden = hidden[graph.catalogue.listed[graph.articles[hidden]]]  # no list may hold the others
-        readers, sizes = np.unique(graph.rows[hidden], return_counts=True)
-        known = known[np.isin(graph.rows[known], readers)]
+    def of(cls, graph: Graph, edges: EdgeSplit) -> "Cases":
+        """Make one case, without times, for each reader who has a listed article in the ground truth."""
+        history, held_out = edges.history, edges.ground_truth
+        held_out = held_out[graph.catalogue.listed[graph.articles[held_out]]]  # no list may hold the others
+        readers, sizes = np.unique(graph.rows[held_out], return_counts=True)
+        history = history[np.isin(graph.rows[history], readers)]
         histories = Histories(
-            offsets(np.bincount(np.searchsorted(readers, graph.rows[known]), minlength=len(readers))),
-            graph.articles[known],
-            np.full(len(known), NO_TIME),
-            graph.counts[known],
-            np.full(len(readers), NO_TIME),
+            indptr=offsets(np.bincount(np.searchsorted(readers, graph.rows[history]), minlength=len(readers))),
+            articles=graph.articles[history],
+            times=np.full(len(history), NO_TIME),
+            counts=graph.counts[history],
+            asked_at=np.full(len(readers), NO_TIME),
         )
         return cls(
-            readers, histories, csr(np.ones(len(hidden)), graph.articles[hidden], offsets(sizes), graph.shape[1])
+            readers, histories, csr(np.ones(len(held_out)), graph.articles[held_out], offsets(sizes), graph.shape[1])
         )
 
 
 @dataclass(eq=False)
 class Round:
-    """One fit of each method, and what it is asked."""
+    """One training graph, on which each method is fitted once, and the cases that it then predicts."""
 
     graph: Graph
-    allowed: Mask
+    allowed: Mask  # the articles that a list may hold
     cases: Cases
     curve: dict[str, Cases] = field(default_factory=dict)  # further cases, by history length
 
     def check(self) -> None:
-        """Refuse a round whose graph or histories hold an answer, or anything from after the question."""
+        """Raise `LeakError` if the graph or a history holds ground truth, or a view later than its case."""
         newest = self.graph.last.max(initial=NO_TIME)
         for cases in (self.cases, *self.curve.values()):
             histories = cases.histories
             seen = self.graph.browsed[cases.readers] + histories.matrix(len(self.allowed))
-            if seen.multiply(cases.targets).nnz:
+            if seen.multiply(cases.ground_truth).nnz:
                 raise LeakError("a held-out view is in the training graph or in a history")
             too_late = histories.times > np.repeat(histories.asked_at, histories.lengths)
             if too_late.any() or (newest > histories.asked_at).any():
@@ -70,9 +79,9 @@ class Round:
 
 @dataclass(eq=False)
 class Part:
-    """The development part or the test part. Rounds are built when asked for, since each holds a graph."""
+    """The development part or the test part of a split. Rounds are built on demand, since each holds a graph."""
 
-    training: Graph  # holds no answer of any round; a method may calibrate on it
+    training: Graph  # holds no ground truth of any round; a method may calibrate on it
     rounds: Sequence[Callable[[], Round]]
 
     @classmethod
@@ -80,18 +89,20 @@ class Part:
         return cls(only.graph, [lambda: only])
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Split:
+    """One experiment: a development part to tune on, and a test part to measure on."""
+
     title: str  # what is predicted, for whom
     development: Part
     test: Part
 
 
 def without_times(graph: Graph, edges: Mask) -> Graph:
-    """Only these edges, with no times.
+    """Return the graph with only these edges, and with their times removed.
 
-    A split that ignores the clock leaves other readers' later views in the graph. Their times would tell a
-    method what became popular just after the history that it is shown.
+    A split that ignores the clock leaves other readers' later views in the graph. Their times would tell a method what
+    became popular just after the history that it is shown.
     """
     kept = graph.keep(edges)
     kept.first = kept.last = np.full(len(kept.articles), NO_TIME)
@@ -99,5 +110,5 @@ def without_times(graph: Graph, edges: Mask) -> Graph:
 
 
 def sample(population: Ints, size: int | None, random: np.random.Generator) -> Ints:
-    """At most `size` members, in ascending order. None takes all."""
+    """Draw at most `size` members without replacement, and return them in ascending order. None takes all."""
     return np.sort(random.permutation(population)[:size])

@@ -16,15 +16,21 @@ from cohits.times import in_words
 
 @dataclass(frozen=True)
 class Row:
+    """One method's mean of each metric, and the share of the articles on offer that it showed."""
+
     method: str
     metrics: dict[str, Estimate]
     coverage: float
     settings: dict[str, Any]  # those that tuning chose
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Table(Tabular):
-    """The methods on one split."""
+    """The results of all methods on one split.
+
+    `to_pandas()` and `to_polars()` give one row for each method and metric, with the columns table, method, metric,
+    value, low and high. The last two bound the 95% interval, and are missing for the metric "coverage".
+    """
 
     title: str
     metric: str  # orders the rows and decides the verdict
@@ -43,39 +49,50 @@ class Table(Tabular):
 
     @cached_property
     def rows(self) -> list[Row]:
-        """Best first."""
+        """One row for each method, best first by the deciding metric."""
         rows = [
-            Row(name, {one: mean(found.by_reader[one]) for one in METRICS}, found.coverage, self.settings.get(name, {}))
-            for name, found in self.measured.items()
+            Row(
+                name,
+                {metric: mean(measured.by_reader[metric]) for metric in METRICS},
+                measured.coverage,
+                self.settings.get(name, {}),
+            )
+            for name, measured in self.measured.items()
         ]
         return sorted(rows, key=lambda row: -round(row.metrics[self.metric].value, 12))
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        """Every ordered pair of methods, on every metric."""
-        values = {one: {row.method: self.measured[row.method].by_reader[one] for row in self.rows} for one in METRICS}
-        return [comparison for one in METRICS for comparison in compare(values[one], one)]
+        """The paired comparison of every ordered pair of methods, on every metric."""
+        values = {
+            metric: {row.method: self.measured[row.method].by_reader[metric] for row in self.rows} for metric in METRICS
+        }
+        return [comparison for metric in METRICS for comparison in compare(values[metric], metric)]
 
     def against_others(self, method: str | None = None, metric: str | None = None) -> list[Comparison]:
-        """One method against each other one. By default the subject or the best, on the deciding metric."""
+        """Compare a method with each other one. The defaults are the subject, or else the best, and the deciding
+        metric.
+        """
         wanted = method or self.subject or self.rows[0].method, metric or self.metric
-        return [one for one in self.comparisons if (one.method, one.metric) == wanted]
+        return [comparison for comparison in self.comparisons if (comparison.method, comparison.metric) == wanted]
 
     @cached_property
     def curve(self) -> dict[str, dict[str, Estimate]]:
         """The deciding metric by method and history length. Only the cold protocol has it."""
         return {
-            name: {length: mean(point.by_reader[self.metric]) for length, point in found.curve.items()}
-            for name, found in self.measured.items()
-            if found.curve
+            name: {length: mean(point.by_reader[self.metric]) for length, point in measured.curve.items()}
+            for name, measured in self.measured.items()
+            if measured.curve
         }
 
     @cached_property
     def returning(self) -> "Table | None":
-        """The same lists, counting only views whose reader had been away. Only the replay protocol has it."""
-        measured = {name: found.returning for name, found in self.measured.items() if found.returning}
+        """The table of only those views whose reader had been away. Only the replay protocol has it."""
+        returning = {name: measured.returning for name, measured in self.measured.items() if measured.returning}
+        if not returning:
+            return None
         title = f"readers back after {in_words(AWAY)} or more"
-        return Table(title, self.metric, measured, {}, {}, self.subject) if measured else None
+        return Table(title=title, metric=self.metric, measured=returning, settings={}, trials={}, subject=self.subject)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -84,8 +101,12 @@ class Table(Tabular):
             "readers": self.readers,
             "cases": self.cases,
             "rows": [asdict(row) for row in self.rows],
-            "comparisons": [asdict(one) | {"significant": one.significant} for one in self.comparisons],
-            "curve": {name: {at: asdict(one) for at, one in line.items()} for name, line in self.curve.items()},
+            "comparisons": [
+                asdict(comparison) | {"significant": comparison.significant} for comparison in self.comparisons
+            ],
+            "curve": {
+                name: {length: asdict(point) for length, point in line.items()} for name, line in self.curve.items()
+            },
             "trials": {name: [asdict(trial) for trial in trials] for name, trials in self.trials.items()},
             "returning": self.returning.to_dict() if self.returning else None,
         }

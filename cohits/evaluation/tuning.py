@@ -39,7 +39,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Trial:
-    """One candidate's means on the development part."""
+    """One combination of settings, with its mean of each metric on the development part."""
 
     stage: int
     settings: dict[str, Any]
@@ -47,18 +47,20 @@ class Trial:
 
 
 def search(name: str, grid: Grid, part: Part, *, metric: str, seed: int) -> tuple[dict[str, Any], list[Trial]]:
-    """The best values for the grid's settings, and everything tried. Of equals the earlier wins."""
+    """Return the best values of the grid's settings, and every trial made. Of equal trials the earlier wins."""
     best = {setting: getattr(grid.method, setting) for stage in grid.stages for setting in stage}
     means: dict[str, dict[str, float]] = {}
     trials: list[Trial] = []
     for number, stage in enumerate(grid.stages):
-        candidates = [best | dict(zip(stage, values, strict=True)) for values in product(*stage.values())]
-        labelled = {f"{name} {settings}": settings for settings in candidates}
+        combinations = [best | dict(zip(stage, values, strict=True)) for values in product(*stage.values())]
+        labelled = {f"{name} {settings}": settings for settings in combinations}
         untried = {
-            label: dataclasses.replace(grid.method, **one) for label, one in labelled.items() if label not in means
+            label: dataclasses.replace(grid.method, **settings)
+            for label, settings in labelled.items()
+            if label not in means
         }
         for label, measured in measure_part(untried, part, seed=seed, what=f"tuning {name}").items():
-            means[label] = {one: measured.mean(one) for one in METRICS}
+            means[label] = {measure: measured.mean(measure) for measure in METRICS}
         tried = [Trial(number, settings, means[label]) for label, settings in labelled.items()]
         best = max(tried, key=lambda trial: round(trial.metrics[metric], 12)).settings
         trials += tried

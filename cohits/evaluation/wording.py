@@ -8,29 +8,30 @@ Cells = list[dict[str, str]]  # rows, each from column heading to text
 
 
 def verdict(table: Table) -> str:
+    """Say which method does best, how far it leads the second, and which of its leads could be chance."""
     best = table.rows[0]
     score = best.metrics[table.metric].value
     setting = f"For {table.title} ({table.readers:,} reader{'s' * (table.readers != 1)})"
     if not score:
         return f"{setting}, every method scores 0 in {table.metric}, so this log cannot tell them apart."
-    against = table.against_others(best.method)
-    if not against:
+    comparisons = table.against_others(best.method)
+    if not comparisons:
         return f"{setting}, {best.method} scores {score:.3f} in {table.metric}."
-    second = against[0]
-    if abs(second.difference.value) < 1e-12:
-        lead = f"level with {second.baseline}"
-    elif second.improvement:
-        lead = f"{second.improvement.value:,.{int(second.improvement.value < 10)}f}% above {second.baseline}"
+    runner_up = comparisons[0]
+    if abs(runner_up.difference.value) < 1e-12:
+        lead = f"level with {runner_up.baseline}"
+    elif runner_up.improvement:
+        lead = f"{runner_up.improvement.value:,.{int(runner_up.improvement.value < 10)}f}% above {runner_up.baseline}"
     else:
-        lead = f"where {second.baseline} scores 0"
-    close = [one.baseline for one in against if not one.significant]
-    if not close:
-        trust = "Its lead over every other method is too large to be chance."
-    elif len(close) == len(against):
-        trust = "No lead is large enough to rule out chance."
+        lead = f"where {runner_up.baseline} scores 0"
+    not_significant = [comparison.baseline for comparison in comparisons if not comparison.significant]
+    if not not_significant:
+        certainty = "Its lead over every other method is too large to be chance."
+    elif len(not_significant) == len(comparisons):
+        certainty = "No lead is large enough to rule out chance."
     else:
-        trust = f"Its lead over {_listed(close)} could be chance; its lead over the rest is real."
-    return f"{setting}, {best.method} does best: {table.metric} {score:.3f}, {lead}. {trust}"
+        certainty = f"Its lead over {_listed(not_significant)} could be chance; its lead over the rest is real."
+    return f"{setting}, {best.method} does best: {table.metric} {score:.3f}, {lead}. {certainty}"
 
 
 def score_cells(table: Table) -> Cells:
@@ -45,21 +46,21 @@ def score_cells(table: Table) -> Cells:
 def comparison_cells(comparisons: list[Comparison]) -> Cells:
     return [
         {
-            "against": one.baseline,
-            "difference": _with_interval(one.difference, "+.3f"),
-            "improvement": _with_interval(one.improvement, "+,.0f", "%") if one.improvement else "-",
-            "Wilcoxon p": _p_value(one.wilcoxon_p),
-            "t-test p": _p_value(one.t_test_p),
-            "real": "yes" if one.significant else "no",
+            "against": comparison.baseline,
+            "difference": _with_interval(comparison.difference, "+.3f"),
+            "improvement": _with_interval(comparison.improvement, "+,.0f", "%") if comparison.improvement else "-",
+            "Wilcoxon p": _p_value(comparison.wilcoxon_p),
+            "t-test p": _p_value(comparison.t_test_p),
+            "real": "yes" if comparison.significant else "no",
         }
-        for one in comparisons
+        for comparison in comparisons
     ]
 
 
 def curve_cells(table: Table) -> Cells:
     return [
-        {"method": name} | {length: f"{point.value:.3f}" for length, point in line.items()}
-        for name, line in table.curve.items()
+        {"method": name} | {length: f"{point.value:.3f}" for length, point in points.items()}
+        for name, points in table.curve.items()
     ]
 
 

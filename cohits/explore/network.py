@@ -6,23 +6,24 @@ from pathlib import Path
 
 import networkx as nx
 
-from cohits.explore.nodes import SubgraphNodes
+from cohits.explore.nodes import ReaderNode, SubgraphNodes
 from cohits.files import replacing
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def to_networkx(subgraph: SubgraphNodes) -> nx.Graph:
+    """Build the bipartite graph, in which the reader whom the list is for has the role "target"."""
     graph = nx.Graph()
     for article in subgraph.articles:
-        known = {name: value for name, value in asdict(article).items() if value is not None and name != "id"}
-        graph.add_node(f"article:{article.id}", bipartite=1, article_id=article.id, **known)
+        attributes = {name: value for name, value in asdict(article).items() if value is not None and name != "id"}
+        graph.add_node(f"article:{article.id}", bipartite=1, article_id=article.id, **attributes)
     history, user = subgraph.ids("read"), subgraph.user or ""
-    readers = [(user, "target", len(history), history)]
-    readers += [(reader.id, "other", reader.shared, reader.articles) for reader in subgraph.readers]
-    for one, role, shared, articles in readers:
-        graph.add_node(f"reader:{one}", bipartite=0, user_id=one, role=role, shared=shared)
-        graph.add_edges_from((f"reader:{one}", f"article:{article}") for article in articles)
+    target = ReaderNode(user, shared=len(history), articles=history)
+    for reader in (target, *subgraph.readers):
+        node, role = f"reader:{reader.id}", "target" if reader is target else "other"
+        graph.add_node(node, bipartite=0, user_id=reader.id, role=role, shared=reader.shared)
+        graph.add_edges_from((node, f"article:{article}") for article in reader.articles)
     return graph
 
 

@@ -20,10 +20,11 @@ _COLOURS = {"read": "#0072b2", "reader": "#8a94a0", "recommended": "#d55e00"}
 _JAPANESE_FONTS = re.compile("Noto Sans (CJK )?JP|Hiragino Sans|Yu Gothic|Meiryo|IPA(ex|P)?Gothic|TakaoP?Gothic")
 _TITLE_CELLS = 46
 
-Places = dict[str, tuple[float, float]]
+Positions = dict[str, tuple[float, float]]
 
 
 def write_picture(subgraph: SubgraphNodes, path: Path) -> None:
+    """Draw the readable part of the subgraph, as PNG or SVG according to the path's suffix."""
     kind = path.suffix.lower()[1:]
     installed = sorted({font.name for font in fontManager.ttflist if _JAPANESE_FONTS.fullmatch(font.name)})
     # An SVG keeps its text as text, for the viewer to draw. A title is never read as TeX.
@@ -43,9 +44,12 @@ def _draw(axes: Axes, subgraph: SubgraphNodes) -> None:
     readers = _column(1, [reader.id for reader in subgraph.readers])
     roles = {article.id: article.role for article in subgraph.articles}
     for reader in subgraph.readers:
-        for one in reader.articles:
+        for article_id in reader.articles:
             axes.plot(
-                *zip(readers[reader.id], articles[one], strict=True), color=_COLOURS[roles[one]], alpha=0.35, lw=1
+                *zip(readers[reader.id], articles[article_id], strict=True),
+                color=_COLOURS[roles[article_id]],
+                alpha=0.35,
+                lw=1,
             )
         axes.scatter(*readers[reader.id], 45, _COLOURS["reader"], zorder=3)
     for article in subgraph.articles:
@@ -58,8 +62,9 @@ def _draw(axes: Axes, subgraph: SubgraphNodes) -> None:
     axes.set_axis_off()
 
 
-def _column(x: int, ids: list[str]) -> Places:
-    return {one: (x, (at + 0.5) / len(ids)) for at, one in enumerate(ids)}
+def _column(x: int, ids: list[str]) -> Positions:
+    """Spread the nodes evenly down the column at `x`, and return the (x, y) of each."""
+    return {node: (x, (index + 0.5) / len(ids)) for index, node in enumerate(ids)}
 
 
 def _caption(article: ArticleNode) -> str:

@@ -32,14 +32,17 @@ class Subgraph(SubgraphNodes):
     """The readers and articles behind one list, and the views that join them."""
 
     def cypher(self, label_prefix: str = "") -> str:
-        """A query that shows the readable part in Neo4j Browser."""
+        """Return a query that shows the readable part in Neo4j Browser."""
         part = self.readable()
-        views = [] if self.user is None else [[self.user, one] for one in part.ids("read")]
-        views += [[reader.id, one] for reader in part.readers for one in reader.articles]
+        views = [] if self.user is None else [[self.user, article_id] for article_id in part.ids("read")]
+        views += [[reader.id, article_id] for reader in part.readers for article_id in reader.articles]
         return filled(_CYPHER, label_prefix, articles=[article.id for article in part.articles], views=views)
 
     def to_networkx(self) -> networkx.Graph:
-        """All of it, as a bipartite graph. Nodes are named reader:ID and article:ID, since the two may share an id."""
+        """Return the whole subgraph as a bipartite NetworkX graph. This needs the `plot` extra.
+
+        Nodes are named reader:ID and article:ID, since a reader and an article may share an id.
+        """
         try:
             from cohits.explore.network import to_networkx
         except ModuleNotFoundError as error:
@@ -47,7 +50,10 @@ class Subgraph(SubgraphNodes):
         return to_networkx(self)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """All of it as .graphml, or the readable part as a .png or .svg picture."""
+        """Write the whole subgraph as .graphml, or draw its readable part as .png or .svg.
+
+        This needs the `plot` extra.
+        """
         path = Path(path)
         try:
             if path.suffix.lower() == ".graphml":

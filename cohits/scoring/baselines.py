@@ -1,4 +1,4 @@
-"""Lists that are the same for everyone."""
+"""Baselines that give every reader the same list."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -16,7 +16,7 @@ from cohits.times import HOUR
 
 @dataclass(frozen=True)
 class Popular:
-    """The articles with the most readers."""
+    """Scores each article by its number of readers."""
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
         return _SameForAll(graph, graph.activity.article_degrees.astype(np.float64), "popular")
@@ -24,7 +24,10 @@ class Popular:
 
 @dataclass(frozen=True, kw_only=True)
 class Trending:
-    """Readers again, each fading with the age of their view. In a log without times this is `popular`."""
+    """Scores each article by its readers, each weighted by 2^(-age / half life) for the age of their first view.
+
+    In a log without times this is the same as `Popular`.
+    """
 
     half_life_hours: float = 3.0
 
@@ -36,14 +39,14 @@ class Trending:
         if not graph.timed:
             return Popular().fit(graph)
         weights = np.exp2(np.minimum(graph.first - graph.activity.clock, 0) / (self.half_life_hours * HOUR))
-        # The trace of all-time readers orders the articles whose views have faded to nothing.
+        # A tiny weight for every reader orders the articles whose views have faded to nothing.
         return _SameForAll(graph, sums(graph.articles, weights + 1e-12, graph.shape[1]), "trending")
 
 
 class _SameForAll(Scorer):
     def __init__(self, graph: Graph, scores: Floats, kind: Literal["popular", "trending"]) -> None:
         super().__init__(graph)
-        # What nobody has read follows, newest first, by a trace too small to show.
+        # What nobody has read follows, newest first, by a score too small to show.
         newest = np.unique(graph.catalogue.published, return_inverse=True)[1] * 1e-24
         self.scores = np.where(graph.activity.article_degrees > 0, scores, newest)
         self.kind = kind

@@ -7,7 +7,7 @@ from numba import njit
 
 
 def compiled(loop: Callable[..., Any], **options: Any) -> Callable[..., Any]:
-    """The loop as machine code that lets go of the interpreter's lock, cached on disk where there is a place."""
+    """Compile the loop to machine code that releases the GIL, and cache it on disk if there is a place to write."""
     try:
         return njit(cache=True, nogil=True, **options)(loop)
     except RuntimeError:  # neither the install nor the home folder can be written, so each process compiles anew

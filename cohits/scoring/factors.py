@@ -19,7 +19,7 @@ from cohits.scoring.method import Scorer
 
 @dataclass(frozen=True, kw_only=True)
 class Svd:
-    """The truncated singular value decomposition."""
+    """Scores by the truncated singular value decomposition X ≈ U Σ Vᵀ, which gives a history x the scores x V Vᵀ."""
 
     rank: int = 32
     counts: bool = False  # view counts in place of 0/1 edges
@@ -32,7 +32,9 @@ class Svd:
     def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
         # At full rank the factors repeat the log, and every unread article scores 0.
         rank = min(self.rank, max(1, min(graph.shape) // 2))
-        return FactorScorer(graph, truncated_svd(_views(graph, self.counts), rank, seed=self.seed), self.counts)
+        return FactorScorer(
+            graph, truncated_svd(_views(graph, counts=self.counts), rank, seed=self.seed), counts=self.counts
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,18 +51,26 @@ class Mf:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        check_solver(self.rank, self.solver, self.iterations, self.learning_rate, self.seed)
-        check_weights(self.missing_weight, self.regularization)
+        check_solver(
+            rank=self.rank,
+            solver=self.solver,
+            iterations=self.iterations,
+            learning_rate=self.learning_rate,
+            seed=self.seed,
+        )
+        check_weights(missing_weight=self.missing_weight, regularization=self.regularization)
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
         options = {setting: value for setting, value in vars(self).items() if setting != "counts"}
-        factors = factorize(_views(graph, self.counts), **options)
-        return FactorScorer(graph, factors, self.counts, self.missing_weight, self.regularization)
+        factors = factorize(_views(graph, counts=self.counts), **options)
+        return FactorScorer(
+            graph, factors, counts=self.counts, missing_weight=self.missing_weight, regularization=self.regularization
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class GivenFeatures:
-    """Readers fitted to article features that the user supplies. An article without any gets zeros."""
+    """Fits reader factors to article features that the user supplies. An article without features gets zeros."""
 
     features: Mapping[str, Sequence[float]]  # by article id
     regularization: float = 1.0
@@ -68,31 +78,40 @@ class GivenFeatures:
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
         columns = find(graph.catalogue.ids, map(str, self.features))
-        sizes = {len(one) for one in self.features.values()}
+        sizes = {len(vector) for vector in self.features.values()}
         if len(sizes) != 1 or (columns < 0).all():
             raise InputError("features must map ids of this site's articles to lists of numbers, all of one length")
         articles = np.zeros((graph.shape[1], sizes.pop()))
         articles[columns[columns >= 0]] = np.array(list(self.features.values()), float)[columns >= 0]
         weight, penalty = self.missing_weight, self.regularization
         readers = fold_in(graph.browsed, articles, missing_weight=weight, regularization=penalty)
-        return FactorScorer(graph, Factors(readers, articles), False, weight, penalty)
+        return FactorScorer(
+            graph, Factors(readers, articles), counts=False, missing_weight=weight, regularization=penalty
+        )
 
 
 class FactorScorer(Scorer):
+    """Scores each article by the dot product of its factors with those of the history.
+
+    `reader_factors` is readers x rank, and `article_factors` is articles x rank.
+    """
+
     def __init__(
-        self, graph: Graph, factors: Factors, counts: bool, missing_weight: float = 1.0, regularization: float = 0.0
+        self, graph: Graph, factors: Factors, *, counts: bool, missing_weight: float = 1.0, regularization: float = 0.0
     ) -> None:
         super().__init__(graph)
         self.reader_factors = factors.rows
         self.article_factors = factors.columns.astype(np.float64)
         self.article_factors[np.abs(self.article_factors) < 1e-12] = 0  # rounding error must not order a list
         self.counts = counts
-        self.weights = missing_weight, regularization
+        self.missing_weight = missing_weight
+        self.regularization = regularization
 
     def fold_in(self, histories: Histories) -> Floats:
         """Return the factors of each history (histories x rank), by least squares against the article factors."""
         read = histories.matrix(self.graph.shape[1], counts=self.counts)
-        return least_squares(Objective(read, *self.weights), self.article_factors)
+        objective = Objective(read, missing_weight=self.missing_weight, regularization=self.regularization)
+        return least_squares(objective, self.article_factors)
 
     def informed(self, histories: Histories) -> Mask:
         """Tell which histories have nonzero factors, without folding them in.
@@ -109,6 +128,7 @@ class FactorScorer(Scorer):
         return scores
 
 
-def _views(graph: Graph, counts: bool) -> Sparse:
+def _views(graph: Graph, *, counts: bool) -> Sparse:
+    """Return the readers x articles matrix, of view counts or of ones."""
     values = graph.counts.astype(np.float32) if counts else np.ones(len(graph.articles), np.float32)
     return csr(values, graph.articles, graph.indptr, graph.shape[1])

@@ -22,16 +22,16 @@ class Reason:
     article: int | None = None  # the column of the history's article that led here
     readers: int | None = None  # how many readers the two share, or how many made it trend
     at_least: bool = False  # `readers` was counted on a subgraph, so there may be more
-    terms: tuple[str, ...] = ()  # weightiest first
+    terms: tuple[str, ...] = ()  # strongest first
     sentence: str = ""
 
 
 class Reached(NamedTuple):
-    """The subgraph behind a list."""
+    """The subgraph behind a list, as row indices of readers and column indices of articles."""
 
     readers: Ints
     articles: Ints
-    edges: tuple[Ints, Ints] | None = None  # each one's reader and article; None for all that join those
+    edges: tuple[Ints, Ints] | None = None  # each edge's reader and article; None means all edges among them
 
 
 class Scorer:
@@ -43,40 +43,40 @@ class Scorer:
         self.graph = graph
 
     def score(self, histories: Histories) -> Floats:
-        """A new histories x articles array. Higher is better."""
+        """Return a new histories x articles array of scores. Higher is better."""
         raise NotImplementedError
 
     def rank(self, histories: Histories, allowed: Mask) -> Floats:
-        """The scores that order a list: -inf for what was read and what is not allowed."""
+        """Return the histories x articles scores that order a list, with -inf for what was read or is not allowed."""
         scores = self.score(histories)
         scores[:, ~allowed] = -np.inf
         scores[histories.rows, histories.articles] = -np.inf
         return scores
 
     def top(self, histories: Histories, k: int, allowed: Mask) -> tuple[Ints, Floats]:
-        """The k best columns for each history, padded with -1, and their scores."""
+        """Return the columns of the k best articles, padded with -1, and their scores. Both are histories x k."""
         blocks = max(1, min(len(histories), len(histories) * len(allowed) // CELLS_AT_ONCE))
         parts = np.array_split(np.arange(len(histories)), blocks)
         columns, scores = zip(*(top_k(self.rank(histories.take(rows), allowed), k) for rows in parts), strict=True)
         return np.concatenate(columns), np.concatenate(scores)
 
     def explain(self, history: Histories, articles: Ints, allowed: Mask) -> list[list[Reason]]:
-        """Why each of these articles is on the list of one history, weightiest reason first."""
+        """Return the reasons why each of these articles is on the list of one history, strongest first."""
         return [[] for _ in articles]
 
     def subgraph(self, history: Histories) -> Reached | None:
-        """What the expansion reaches for one history, if the method has one."""
+        """Return the subgraph that the seed expansion reaches for one history, or None if the method expands none."""
         return None
 
     def informed(self, histories: Histories) -> Mask:
-        """Which histories give it something to go by. The others get the list for everyone."""
+        """Return a mask of the histories that the method can personalize for. The others get the list for everyone."""
         return histories.lengths > 0
 
     def prepare(self) -> None:
-        """Work out now what is otherwise worked out when it is first needed."""
+        """Compute now whatever would otherwise be computed on first use, ahead of scoring many histories."""
 
     def followed_by(self, method: object, graph: Graph) -> "Scorer | None":
-        """What `method.fit(graph)` would give, if this scorer can get there with less work."""
+        """Return what `method.fit(graph)` would, by reusing this scorer's work, or None if nothing can be reused."""
         return None
 
 
@@ -84,4 +84,8 @@ class Method(Protocol):
     """A frozen dataclass of settings, each a JSON value so that they can be saved in the store."""
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
-        """With `hops`, prepare for a few histories, and ask `hops` for their subgraphs. Without, prepare for many."""
+        """Return a scorer for this graph.
+
+        With `hops`, it is meant for a few histories, and asks `hops` for their subgraphs. Without, it is meant for
+        many, and uses the graph in memory.
+        """

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +17,18 @@ from cohits.scoring.initial import InitialScores
 from cohits.scoring.method import CELLS_AT_ONCE, Reached, Scorer
 from cohits.scoring.ranking import best
 
-_Subgraph = tuple[Sparse, Floats, Floats]  # B, x⁰ and y⁰
+
+class _Subgraph(NamedTuple):
+    """One history's subgraph, with initial scores that sum to 1 on each side."""
+
+    browsed: Sparse  # B, readers x articles
+    x0: Floats  # for each reader
+    y0: Floats  # for each article
 
 
 @dataclass(frozen=True)
 class Content:
-    """The initial scores alone."""
+    """Scores articles by their initial score y⁰ alone, which is the similarity of their text to the history's."""
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
         return _ContentScorer(graph)
@@ -29,6 +36,8 @@ class Content:
 
 @dataclass(frozen=True, kw_only=True)
 class _OnSubgraph:
+    """The base of the methods that solve on a subgraph, expanded from the nodes with the best initial scores."""
+
     seeds: int = 10  # on each side
     size: int = 500  # nodes in the subgraph
 
@@ -39,15 +48,15 @@ class _OnSubgraph:
     def fit(self, graph: Graph, hops: Hops | None = None) -> "SubgraphScorer":
         return SubgraphScorer(self, graph, hops)
 
-    def solve(self, browsed: Sparse, x0: Floats, y0: Floats) -> Floats:
-        """The score of each article of a subgraph."""
+    def solve(self, subgraph: _Subgraph) -> Floats:
+        """Return the score of each article of a subgraph."""
         raise NotImplementedError
 
     def solve_each(self, subgraphs: Sequence[_Subgraph]) -> list[Floats]:
-        """Side by side, subgraphs are one graph with no edges between its parts, and so one solve."""
+        """Return the article scores of each subgraph. They are solved at once, as one block-diagonal graph."""
         browsed, x0, y0 = zip(*subgraphs, strict=True)
-        solved = self.solve(_side_by_side(browsed), np.concatenate(x0), np.concatenate(y0))
-        return np.split(solved, np.cumsum([len(one) for one in y0])[:-1])
+        solved = self.solve(_Subgraph(_block_diagonal(browsed), x0=np.concatenate(x0), y0=np.concatenate(y0)))
+        return np.split(solved, np.cumsum([len(scores) for scores in y0])[:-1])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +70,9 @@ class CoHits(_OnSubgraph):
         super().__post_init__()
         solver.check_settings(self.mu, self.lam)
 
-    def solve(self, browsed: Sparse, x0: Floats, y0: Floats) -> Floats:
-        return solver.regularized(*solver.transitions(browsed), x0, y0, mu=self.mu, lam=self.lam)[1]
+    def solve(self, subgraph: _Subgraph) -> Floats:
+        transitions = solver.transitions(subgraph.browsed)
+        return solver.regularized(transitions, x0=subgraph.x0, y0=subgraph.y0, mu=self.mu, lam=self.lam).articles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,8 +87,11 @@ class IterativeCoHits(_OnSubgraph):
         if not (0 <= self.lam_u <= 1 and 0 <= self.lam_v <= 1):
             raise InputError(f"lam_u and lam_v must be between 0 and 1, not {self.lam_u} and {self.lam_v}")
 
-    def solve(self, browsed: Sparse, x0: Floats, y0: Floats) -> Floats:
-        return solver.iterative(*solver.transitions(browsed), x0, y0, lam_u=self.lam_u, lam_v=self.lam_v)[1]
+    def solve(self, subgraph: _Subgraph) -> Floats:
+        transitions = solver.transitions(subgraph.browsed)
+        return solver.iterative(
+            transitions, x0=subgraph.x0, y0=subgraph.y0, lam_u=self.lam_u, lam_v=self.lam_v
+        ).articles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +99,7 @@ class Hits(_OnSubgraph):
     """Kleinberg's authority score on the same subgraph."""
 
     def solve_each(self, subgraphs: Sequence[_Subgraph]) -> list[Floats]:
-        return [solver.authorities(browsed) for browsed, _, _ in subgraphs]
+        return [solver.authorities(subgraph.browsed) for subgraph in subgraphs]
 
 
 class _ContentScorer(Scorer):
@@ -113,36 +126,39 @@ class SubgraphScorer(Scorer):
         at_once = max(1, min(128, CELLS_AT_ONCE // max(self.graph.shape[0], 1)))
         for start in range(0, len(histories), at_once):
             rows = slice(start, start + at_once)
-            self._solve(self.initial.readers(targets[rows]), scores[rows])
+            self._solve(scores[rows], x0=self.initial.readers(targets[rows]))
         return scores
 
-    def _solve(self, x0: Floats, scores: Floats) -> None:
-        """Turn rows of initial article scores into final ones."""
+    def _solve(self, scores: Floats, *, x0: Floats) -> None:
+        """Replace the initial article scores (histories x articles) by the final ones. x0 is histories x readers."""
         columns, subgraphs = [], []
-        place = np.empty(scores.shape[1], np.int32)
-        for x, y in zip(x0, scores, strict=True):
-            readers, articles = self._expand(x, y)
+        local_column = np.empty(scores.shape[1], np.int32)
+        for reader_scores, article_scores in zip(x0, scores, strict=True):
+            readers, articles = self._expand(x0=reader_scores, y0=article_scores)
             edges = self.hops.edges(readers, articles)
-            place[articles] = np.arange(len(articles))
-            browsed = csr(np.ones(len(edges.articles)), place[edges.articles], edges.indptr, len(articles))
+            local_column[articles] = np.arange(len(articles))
+            browsed = csr(np.ones(len(edges.articles)), local_column[edges.articles], edges.indptr, len(articles))
             columns.append(articles)
-            subgraphs.append((browsed, _sum_to_one(x[readers]), _sum_to_one(y[articles])))
+            subgraphs.append(
+                _Subgraph(browsed, x0=_sum_to_one(reader_scores[readers]), y0=_sum_to_one(article_scores[articles]))
+            )
         scores -= 2
         for row, articles, solved in zip(scores, columns, self.method.solve_each(subgraphs), strict=True):
             row[articles] = solved
 
     def subgraph(self, history: Histories) -> Reached:
         target = self.initial.targets(history)
-        return Reached(*self._expand(self.initial.readers(target)[0], self.initial.articles(target)[0]))
+        return Reached(*self._expand(x0=self.initial.readers(target)[0], y0=self.initial.articles(target)[0]))
 
-    def _expand(self, x0: Floats, y0: Floats) -> tuple[Ints, Ints]:
+    def _expand(self, *, x0: Floats, y0: Floats) -> tuple[Ints, Ints]:
+        """Return the readers and articles of one history's subgraph, given its initial scores for all of them."""
         seeds = self.method.seeds
         to_articles, to_readers = _best_first(self.hops.articles_of, y0), _best_first(self.hops.readers_of, x0)
         return expand(best(x0, seeds), best(y0, seeds), to_articles, to_readers, size=self.method.size)
 
 
 def _best_first(hop: Callable[[Ints], Ints], initial: Floats) -> Step:
-    """A step that adds every neighbour, or those with the best initial scores when room is short."""
+    """Make an expansion step that adds every neighbour, or those with the best initial scores when room is short."""
 
     def step(frontier: Ints, have: Ints, room: int) -> Ints:
         reached = np.zeros(len(initial), bool)
@@ -154,7 +170,8 @@ def _best_first(hop: Callable[[Ints], Ints], initial: Floats) -> Step:
     return step
 
 
-def _side_by_side(blocks: Sequence[Sparse]) -> Sparse:
+def _block_diagonal(blocks: Sequence[Sparse]) -> Sparse:
+    """Join 0/1 matrices into one block-diagonal matrix."""
     starts = offsets(np.array([block.shape[1] for block in blocks])).tolist()
     indices = np.concatenate([block.indices + start for block, start in zip(blocks, starts, strict=False)])
     indptr = offsets(np.concatenate([np.diff(block.indptr) for block in blocks]))

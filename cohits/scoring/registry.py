@@ -24,7 +24,7 @@ METHODS = {
 
 
 def make(name: str, settings: dict[str, Any] | None = None) -> "Method":
-    """The named method, with these settings in place of its defaults."""
+    """Return the named method, with these settings in place of its defaults."""
     if name not in METHODS:
         raise InputError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
     module, _, attribute = METHODS[name].partition(":")

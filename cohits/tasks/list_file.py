@@ -1,4 +1,4 @@
-"""The lists as a file, which appears whole or not at all."""
+"""Writing readers' lists to a file, which appears whole or not at all."""
 
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
@@ -17,7 +17,10 @@ _SCHEMA = {"user_id": pl.String, "rank": pl.Int64, "article_id": pl.String, "sco
 
 @contextmanager
 def list_file(path: Path, article_ids: list[str]) -> Iterator[Callable[[list[str], Ints, Floats], None]]:
-    """Gives a function that adds a batch of readers, with the columns and scores of their lists."""
+    """Open the file, and yield a function that adds a batch of lists to it.
+
+    That function takes the readers' ids, and their article columns (padded with -1) and scores, both readers x k.
+    """
     separated = path.suffix.lower() in _SEPARATORS
 
     def series(ids: list[str]) -> pl.Series:
@@ -27,12 +30,12 @@ def list_file(path: Path, article_ids: list[str]) -> Iterator[Callable[[list[str
     with _frame_file(path) as write:
 
         def add(users: list[str], columns: Ints, scores: Floats) -> None:
-            rows, places = np.nonzero(columns >= 0)
+            rows, positions = np.nonzero(columns >= 0)
             values = (
                 series(users).gather(rows),
-                places + 1,
-                articles.gather(columns[rows, places]),
-                scores[rows, places],
+                positions + 1,
+                articles.gather(columns[rows, positions]),
+                scores[rows, positions],
             )
             write(pl.DataFrame(dict(zip(_SCHEMA, values, strict=True))))
 
@@ -42,17 +45,17 @@ def list_file(path: Path, article_ids: list[str]) -> Iterator[Callable[[list[str
 def remove_readers(path: Path, users: Container[str]) -> bool:
     """Rewrite a file of lists without these readers, and say whether it had any. Any other file is left as it is."""
     suffix = path.suffix.lower()
-    readers = {".json": pl.read_json, ".jsonl": pl.read_ndjson, ".parquet": pl.read_parquet}
+    parsers = {".json": pl.read_json, ".jsonl": pl.read_ndjson, ".parquet": pl.read_parquet}
     try:
         with path.open("rb") as file:
             if suffix in _SEPARATORS:
                 frame = pl.read_csv(file, separator=_SEPARATORS[suffix], infer_schema=False)
             else:
-                frame = readers[suffix](file)  # type: ignore[operator]
+                frame = parsers[suffix](file)  # type: ignore[operator]
     except (pl.exceptions.PolarsError, KeyError):
         return False
     ids = frame["user_id"].drop_nulls().unique().cast(pl.String).to_list() if frame.columns == list(_SCHEMA) else []
-    if gone := [one for one in ids if one in users or (id_cell(one[1:]) == one and one[1:] in users)]:
+    if gone := [user for user in ids if user in users or (id_cell(user[1:]) == user and user[1:] in users)]:
         with _frame_file(path) as write:
             write(frame.filter(~pl.col("user_id").is_in(gone)))
     return bool(gone)
@@ -60,6 +63,7 @@ def remove_readers(path: Path, users: Container[str]) -> bool:
 
 @contextmanager
 def _frame_file(path: Path) -> Iterator[Callable[[pl.DataFrame], object]]:
+    """Yield a function that appends a frame. JSON and Parquet are written at the end, and other formats at once."""
     suffix, frames = path.suffix.lower(), [pl.DataFrame(schema=_SCHEMA)]
     with replacing(path) as file:
         if separator := _SEPARATORS.get(suffix):

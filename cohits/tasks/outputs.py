@@ -1,4 +1,4 @@
-"""The files of lists and of bad rows that cohits keeps up. The store knows their paths, so `forget` can clear them."""
+"""The files of lists and of bad rows that cohits writes. The store keeps their paths, so `forget` can clear them."""
 
 import logging
 import os
@@ -15,14 +15,18 @@ _KIND = "output"
 
 
 def remember(store: Store, path: Path, holds: Literal["lists", "bad rows"]) -> None:
+    """Record in the store that this file holds readers' ids, and drop the records of files that were deleted."""
     known, name = store.read.records(_KIND), _name(path)
     if known.get(name) != holds:
-        gone = [one for one in known if os.path.isdir(_path(one).parent) and not os.path.exists(_path(one))]
+        gone = [other for other in known if os.path.isdir(_path(other).parent) and not os.path.exists(_path(other))]
         store.write(lambda tx, _: tx.put_records(_KIND, dict.fromkeys(gone) | {name: holds}))
 
 
 def clear_of_forgotten(store: Store, only: Path | None = None) -> None:
-    """Take forgotten readers out of each such file on this machine. One that no longer looks like ours is left."""
+    """Remove forgotten readers from each recorded file on this machine, or from the file `only`.
+
+    A file that no longer looks like one that cohits wrote is left as it is.
+    """
     failures = []
     if forgotten := Forgotten(store.read):
         for name, holds in store.read.records(_KIND, [_name(only)] if only else None).items():
@@ -38,7 +42,7 @@ def clear_of_forgotten(store: Store, only: Path | None = None) -> None:
 
 
 def _name(path: Path) -> str:
-    """A path may hold any bytes, and a key only text."""
+    """Encode a path as a record's key. A path may hold any bytes, and a key only text."""
     return os.fsencode(path.resolve()).decode("latin-1")
 
 
@@ -53,7 +57,7 @@ def _clear_lists(path: Path, forgotten: Forgotten) -> bool:
 
 
 def _clear_bad_rows(path: Path, forgotten: Forgotten) -> bool:
-    """A bad row may have its reader in any cell, so the id is blanked wherever it stands."""
+    """Blank forgotten ids in every cell, since a bad row may have its reader in any. Returns whether there were any."""
     from cohits.ingest import bad_rows
     from cohits.ingest.columns import Columns
 

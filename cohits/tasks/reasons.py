@@ -1,4 +1,4 @@
-"""Reasons in words."""
+"""Turning the reasons for a recommendation into sentences, with shared terms shown as the article writes them."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ class _Word(NamedTuple):
 
 
 def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
-    """`text` is that of the recommended article."""
+    """Return a scorer's reason as a sentence with public ids. `text` is the text of the recommended article."""
     terms = _telling_words(reason.terms, normalized(text)) if reason.terms else ()
     source = None if reason.article is None else catalogue.ids[reason.article]
     title = "" if reason.article is None else f"“{catalogue.titles[reason.article] or source}”"
@@ -44,64 +44,68 @@ def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
             "new": "new: nobody has opened it yet",
         }[reason.kind]
     )
-    return Why(reason.kind, sentence, source, reason.readers, terms)
+    return Why(kind=reason.kind, text=sentence, article_id=source, readers=reason.readers, terms=terms)
 
 
 def _telling_words(terms: Sequence[str], text: str) -> tuple[str, ...]:
-    """The few words to show for these shared terms, which come weightiest first."""
+    """Choose the few words to show for these shared terms, which come strongest first."""
     words = list(_words(terms, text))
     # One kanji can be a Japanese noun, but a lone Chinese character is mostly a part of two different words.
-    lesser = [word.written for word in words if is_japanese(text) or not _HAN_OR_KANA.match(word.written)]
-    chosen = [word.written for word in words if word.telling] or lesser
+    fallback = [word.written for word in words if is_japanese(text) or not _HAN_OR_KANA.match(word.written)]
+    chosen = [word.written for word in words if word.telling] or fallback
     return tuple(dict.fromkeys(_whole(word, chosen) for word in chosen))[:_MOST_SHOWN]
 
 
 def _words(terms: Sequence[str], text: str) -> Iterator[_Word]:
+    """Yield the word of the text that each term came from."""
     stems, parts = spellings(text, terms), pieces(text)
     for term in terms:
         if PAIRED_RUNS.match(term):
             yield _around_pair(term, terms, text)
         elif _HAN_OR_KANA.match(term):
-            yield _Word(_in_its_characters(term, text), len(term) > 1 and term not in parts)
+            yield _Word(_in_its_characters(term, text), telling=len(term) > 1 and term not in parts)
         else:
-            yield _Word(stems.get(term, term), True)
+            yield _Word(stems.get(term, term), telling=True)
 
 
 def _whole(word: str, words: list[str]) -> str:
-    """The longest of the words that this one is part of. Where spaces divide words, "art" is no part of "party"."""
+    """Return the longest of `words` that contains this one, in scripts without spaces: "art" is no part of "party"."""
     if _HAN_OR_KANA.match(word) or PAIRED_RUNS.match(word):
         return max((other for other in words if word in other), key=len)
     return word
 
 
 def _in_its_characters(term: str, text: str) -> str:
-    """A Chinese term is simplified, and the text may not be."""
+    """Return the term as the text writes it. A Chinese term is simplified, and the text may not be."""
     if term not in text and (start := simplified(text).find(term)) >= 0:
         return text[start : start + len(term)]
     return term
 
 
 def _around_pair(pair: str, shared: Sequence[str], text: str) -> _Word:
-    """The word with this pair in it. Of several, the one that is shared from its start, and then the most fully."""
+    """Find the word of the text that contains this pair of characters.
+
+    Of several, prefer one whose first pair is shared, and then the one with the largest share of shared pairs.
+    """
 
     def fit(run: str) -> tuple[bool, float]:
         pairs = [run[start : start + 2] for start in range(max(1, len(run) - 1))]
-        return pairs[0] in shared, sum(one in shared for one in pairs) / len(pairs)
+        return pairs[0] in shared, sum(bigram in shared for bigram in pairs) / len(pairs)
 
     runs = [run for run in dict.fromkeys(PAIRED_RUNS.findall(text)) if pair in run]
     if not runs or len(pair) == 1:
-        return _Word(pair, False)
+        return _Word(pair, telling=False)
     run = max(runs, key=fit)
     from_its_start, share = fit(run)
     if _HANGUL.match(run):
-        return _Word(run, from_its_start)  # the end of a Korean word is mostly a particle
+        return _Word(run, telling=from_its_start)  # the end of a Korean word is mostly a particle
     if len(run) <= _LONGEST_WORD and share >= 0.5:
-        return _Word(run, True)
-    return _Word(_shared_stretch(run, run.index(pair), shared), False)
+        return _Word(run, telling=True)
+    return _Word(_shared_stretch(run, run.index(pair), shared), telling=False)
 
 
 def _shared_stretch(phrase: str, start: int, shared: Sequence[str]) -> str:
-    """The pair at `start`, widened over the shared pairs beside it. A mark stays with its letter."""
+    """Widen the pair at `start` over the shared pairs beside it. A combining mark stays with its letter."""
     end = start + 2
     while start and (phrase[start - 1 : start + 1] in shared or _is_mark(phrase[start])):
         start -= 1

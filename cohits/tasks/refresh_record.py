@@ -12,19 +12,25 @@ from cohits.times import SECOND, now
 
 
 def refreshes(metadata: Metadata) -> dict[str, Any]:
-    """`last` is the last run that began, `done` the last that stored lists, `filed` the last with only a file."""
+    """Return the saved records of three runs, each None if there has been no such run.
+
+    `last` is the last run that began, `done` the last that stored lists, and `filed` the last that wrote only a file.
+    """
     return {"last": None, "done": None, "filed": None} | json.loads(metadata.refreshes)
 
 
 def clear_error(current: Edit, forgotten: Forgotten) -> None:
-    """The saved error says where and why, but keeps no value from the input and no forgotten id."""
+    """Remove quoted input values and forgotten ids from the last run's saved error. It still says where and why."""
     if (last := refreshes(current.metadata)["last"]) and last["error"]:
         error = forgotten.removed_from(without_quotations(last["error"]))[:2000]
         record(current, last=last | {"error": error or "failed"})
 
 
 class Run:
-    """One refresh. A server restart frees its lock while it goes on, so each write checks that it is the newest."""
+    """The writes of one refresh.
+
+    A server restart frees the lock while the refresh goes on, so each write checks that this is still the newest run.
+    """
 
     def __init__(self, store: Store, *, file_only: bool = False) -> None:
         self.store = store
@@ -33,6 +39,8 @@ class Run:
         self.number: int | None = None
 
     def begin(self) -> None:
+        """Take the next run number and record the start, unless this run has already done so."""
+
         def work(current: Edit) -> int:
             current.metadata.run += 1
             record(current, last={"started": self.started, "seconds": None, "error": None})
@@ -43,6 +51,8 @@ class Run:
         self.number = self.number or edit(self.store, work)
 
     def write(self, work: Callable[..., object], *arguments: object) -> None:
+        """Run `work(edit, *arguments)` in a transaction, or raise `RefreshRunningError` if a newer run has begun."""
+
         def checked(current: Edit) -> None:
             if current.metadata.run != self.number:
                 raise RefreshRunningError("a newer refresh has taken over")
@@ -51,6 +61,8 @@ class Run:
         edit(self.store, checked)
 
     def succeed(self, summary: dict[str, Any], stamp: str) -> None:
+        """Record that the run ended well. `stamp` is that of the snapshot from which the lists were made."""
+
         def work(current: Edit) -> None:
             ended = self._ended(None)
             record(current, last=ended, **{self.kind: ended | summary})
@@ -72,4 +84,5 @@ class Run:
 
 
 def record(current: Edit, **entries: Any) -> None:
+    """Replace these entries in the record that `refreshes` returns."""
     current.metadata.refreshes = json.dumps(refreshes(current.metadata) | entries)

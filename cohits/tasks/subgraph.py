@@ -13,6 +13,7 @@ from cohits.tasks.recommend import Recommender
 
 
 def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
+    """Return the subgraph that the method expands for one history, with the history and its list marked in it."""
     [question] = recommender.by_id([question])
     history, metadata = recommender.histories([question])[0], recommender.store.read.metadata()
     if not len(history[0]):
@@ -25,26 +26,36 @@ def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
     scores = dict(zip(columns[0].tolist(), values[0].tolist(), strict=True))
     visible = recommender.allowed(Filters(), metadata)
 
-    nodes = {at: ArticleNode(catalogue.ids[at], catalogue.titles[at], "read") for at in history[0].tolist()}
+    nodes = {
+        column: ArticleNode(catalogue.ids[column], catalogue.titles[column], role="read")
+        for column in history[0].tolist()
+    }
     read = set(nodes)
     for item in answer:
         nodes[catalogue.linking[item.article_id]] = ArticleNode(
-            item.article_id, item.title, "recommended", item.score, item.rank
+            item.article_id, item.title, role="recommended", score=item.score, rank=item.rank
         )
-    for at in reached.articles[visible[reached.articles]].tolist():
-        nodes.setdefault(at, ArticleNode(catalogue.ids[at], catalogue.titles[at], "other", scores.get(at)))
+    for column in reached.articles[visible[reached.articles]].tolist():
+        nodes.setdefault(
+            column, ArticleNode(catalogue.ids[column], catalogue.titles[column], role="other", score=scores.get(column))
+        )
 
     # From the store, so that a reader who was forgotten a moment ago is not there.
     rows = np.sort(reached.readers)
     edges = StoreHops(recommender.store, recommender.graph).edges(rows, np.array(sorted(nodes)))
     if reached.edges:
-        size = np.int64(len(catalogue))
+        article_count = np.int64(len(catalogue))
+        reached_readers, reached_articles = reached.edges
         edges = edges.keep(
-            np.isin(rows[edges.rows] * size + edges.articles, reached.edges[0] * size + reached.edges[1])
+            np.isin(
+                rows[edges.rows] * article_count + edges.articles, reached_readers * article_count + reached_articles
+            )
         )
     readers = []
     for row, reader in enumerate(edges.readers):
         browsed = edges.articles[edges.indptr[row] : edges.indptr[row + 1]].tolist()
         if browsed and reader != question.user:
-            readers.append(ReaderNode(reader, len(read.intersection(browsed)), [nodes[at].id for at in browsed]))
+            readers.append(
+                ReaderNode(reader, len(read.intersection(browsed)), [nodes[column].id for column in browsed])
+            )
     return Subgraph(question.user, list(nodes.values()), readers)

@@ -24,7 +24,7 @@ def answers(part):
         (cases.readers[case], article)
         for one in rounds
         for cases in (one.cases, *one.curve.values())
-        for case, article in zip(*cases.targets.nonzero(), strict=True)
+        for case, article in zip(*cases.ground_truth.nonzero(), strict=True)
     }
 
 
@@ -109,7 +109,7 @@ def test_replay_hides_an_article_until_it_appears():
         plan = protocols.Replay(every="1d", unviewed=unviewed)
         last = plan.splits(graph, np.random.default_rng(0))[0].test.rounds[-1]()
         assert last.allowed[[0, 1, 60, 61]].tolist() == [False, True, False, unviewed]
-        assert 60 in last.cases.targets.indices  # a miss for every method
+        assert 60 in last.cases.ground_truth.indices  # a miss for every method
         assert (last.graph.catalogue.terms[[60]].nnz, last.graph.catalogue.titles[60]) == (0, "")
     assert graph.catalogue.terms[[60]].nnz == 1
 

@@ -15,7 +15,7 @@ def splits(protocol, graph):
 
 
 def sizes(cases):
-    return set(cases.histories.lengths.tolist()), set(np.diff(cases.targets.indptr).tolist())
+    return set(cases.histories.lengths.tolist()), set(np.diff(cases.ground_truth.indptr).tolist())
 
 
 def in_time_order(graph, reader):
@@ -66,7 +66,7 @@ def test_cold_shows_the_first_articles_of_readers_who_are_not_in_the_graph():
     for case, reader in enumerate(asked.cases.readers):
         read = in_time_order(graph, reader)
         assert asked.cases.histories[case].tolist() == read[:2]
-        assert set(asked.cases.targets[[case]].indices) == set(read[2:])
+        assert set(asked.cases.ground_truth[[case]].indices) == set(read[2:])
 
 
 def test_the_curve_changes_nothing_but_the_history():
@@ -79,14 +79,14 @@ def test_the_curve_changes_nothing_but_the_history():
         assert uncut.histories[case].tolist() == read[: -round(len(read) / 5)]
         for length, cases in curve.items():
             assert cases.histories[case].tolist() == uncut.histories[case][-int(length) :].tolist()
-            assert (cases.targets != uncut.targets).nnz == 0
+            assert (cases.ground_truth != uncut.ground_truth).nnz == 0
 
 
 def test_new_articles_have_no_views_and_are_ranked_among_themselves():
     asked = splits(NewArticles(), log())[0].test.rounds[0]()
     assert asked.allowed.sum() == 12
     assert not asked.graph.activity.article_degrees[asked.allowed].any()
-    assert asked.allowed[asked.cases.targets.indices].all()
+    assert asked.allowed[asked.cases.ground_truth.indices].all()
     assert asked.cases.histories.lengths.min() > 0
 
 
@@ -122,7 +122,7 @@ def test_a_hidden_article_is_neither_offered_nor_a_target(protocol):
     graph = graph_of(*views(), Catalogue.of(Entry(f"a{at:03}", removed=at < 9) for at in range(60)))
     for build in splits(protocol, graph)[0].test.rounds:
         assert not build().allowed[:9].any()
-        assert build().cases.targets.indices.min() >= 9
+        assert build().cases.ground_truth.indices.min() >= 9
 
 
 def test_time_away_runs_from_the_previous_view_that_the_graph_knows():

@@ -38,14 +38,14 @@ def equation_11(browsed, x0, y0, mu, lam):
 def test_agrees_with_a_dense_solve_of_equation_11(mu, lam):
     for seed in range(5):
         browsed, x0, y0 = random_case(seed)
-        solved = solver.regularized(*solver.transitions(sparse.csr_array(browsed)), x0, y0, mu=mu, lam=lam)
+        solved = solver.regularized(solver.transitions(sparse.csr_array(browsed)), x0=x0, y0=y0, mu=mu, lam=lam)
         assert np.abs(np.concatenate(solved) - equation_11(browsed, x0, y0, mu, lam)).max() < 1e-9
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_iterative_form_is_personalized_pagerank(seed):
     browsed, x0, y0 = random_case(seed, isolated=False)
-    solved = solver.iterative(*solver.transitions(sparse.csr_array(browsed)), x0, y0, lam_u=0.7, lam_v=0.7)
+    solved = solver.iterative(solver.transitions(sparse.csr_array(browsed)), x0=x0, y0=y0, lam_u=0.7, lam_v=0.7)
     ranks = nx.pagerank(bipartite(browsed), 0.7, dict(enumerate([*x0, *y0])), tol=1e-14, max_iter=1000)
     assert np.concatenate(solved) == pytest.approx([2 * ranks[node] for node in sorted(ranks)], abs=1e-9)
 
@@ -53,7 +53,7 @@ def test_the_iterative_form_is_personalized_pagerank(seed):
 def test_the_symmetric_form_is_birank():
     browsed, x0, y0 = random_case(1, isolated=False)
     scaled = sparse.csr_array(browsed / np.sqrt(np.outer(browsed.sum(axis=1), browsed.sum(axis=0))))
-    solved = np.concatenate(solver.regularized(scaled, scaled.T, x0, y0, mu=0.8, lam=0))
+    solved = np.concatenate(solver.regularized(solver.Transitions(scaled, scaled.T), x0=x0, y0=y0, mu=0.8, lam=0))
     ranks = nx.bipartite.birank(
         bipartite(browsed),
         range(len(x0)),
@@ -79,7 +79,7 @@ def test_authorities_are_kleinbergs(seed):
 def test_a_solve_that_does_not_converge_is_an_error():
     browsed, x0, y0 = random_case(0, isolated=False)
     with pytest.raises(ConvergenceError):
-        solver.regularized(*solver.transitions(sparse.csr_array(browsed)), x0, y0, mu=1 - 1e-9, lam=0.5)
+        solver.regularized(solver.transitions(sparse.csr_array(browsed)), x0=x0, y0=y0, mu=1 - 1e-9, lam=0.5)
 
 
 def test_mu_of_one_is_refused():

@@ -1,4 +1,4 @@
-"""The ways to hide part of a log, by name."""
+"""The evaluation protocols by name. Each is a way to hold out part of a log."""
 
 import dataclasses
 from typing import Any
@@ -14,6 +14,7 @@ PROTOCOLS: dict[str, type[Protocol]] = {kind.name: kind for kind in (Paper, Cold
 
 
 def make(name: str, options: dict[str, Any]) -> Protocol:
+    """Return the named protocol, with these options in place of its defaults."""
     if name not in PROTOCOLS:
         raise InputError(f"there is no protocol {name!r}; choose from {', '.join(PROTOCOLS)}")
     known = [field.name for field in dataclasses.fields(PROTOCOLS[name])]

@@ -1,4 +1,4 @@
-"""What every protocol has."""
+"""The base class of the evaluation protocols."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from cohits.scoring.checks import check_count
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """A way to hide part of a log. Its fields are the options of `evaluate`."""
+    """A way to hold out part of a log. Its fields are the options of `evaluate`."""
 
     name: ClassVar[str]
     methods: ClassVar[tuple[str, ...]]  # compared unless the user names others
@@ -21,9 +21,11 @@ class Protocol:
     metric: ClassVar[str] = "nDCG@10"  # decides the tuning and the verdict
 
     def splits(self, graph: Graph, random: np.random.Generator) -> list[Split]:
+        """Divide the log into training graphs and cases. Each split gives one table of results."""
         raise NotImplementedError
 
     def in_full(self) -> Self:
+        """Return the same protocol with no limit on the size of any sample."""
         unlimited: dict[str, Any] = dict.fromkeys(self.samples)
         return dataclasses.replace(self, **unlimited)
 

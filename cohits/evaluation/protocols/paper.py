@@ -8,7 +8,7 @@ import numpy as np
 
 from cohits.errors import InputError
 from cohits.evaluation.protocols.base import Protocol
-from cohits.evaluation.splits import Cases, Part, Round, Split, sample, without_times
+from cohits.evaluation.splits import Cases, EdgeSplit, Part, Round, Split, sample, without_times
 from cohits.graph.arrays import row_indices, take_rows
 from cohits.graph.model import Graph
 from cohits.scoring.checks import check_count, check_share
@@ -16,6 +16,8 @@ from cohits.scoring.checks import check_count, check_share
 
 @dataclass(frozen=True, kw_only=True)
 class Paper(Protocol):
+    """Hold out a random share of some heavy readers' articles, and predict it from a share of the rest."""
+
     name = "paper"
     methods = ("cohits", "content", "hits")
     samples = ("readers",)
@@ -42,33 +44,42 @@ class Paper(Protocol):
         if heavy.sum() < (self.readers or 2):
             raise InputError(self._too_small(graph, int(heavy.sum())))
         indptr, edges = take_rows(graph.indptr, sample(np.flatnonzero(heavy), self.readers, random))
-        owner = row_indices(indptr)
-        edges = edges[np.lexsort((random.random(len(edges)), owner))]
-        place, sizes = np.arange(len(edges)) - indptr[owner], np.diff(indptr)[owner]
-        held = np.clip((sizes * self.held_out).round(), 2, sizes - 1)
-        tuning = np.clip((held * self.tuning_share).round(), 1, held - 1)
-        answers = edges[place < tuning], edges[(tuning <= place) & (place < held)]
+        rows = row_indices(indptr)
+        edges = edges[np.lexsort((random.random(len(edges)), rows))]
+        position, sizes = np.arange(len(edges)) - indptr[rows], np.diff(indptr)[rows]
+        held_out_sizes = np.clip((sizes * self.held_out).round(), 2, sizes - 1)
+        tuning_sizes = np.clip((held_out_sizes * self.tuning_share).round(), 1, held_out_sizes - 1)
+        development_truth = edges[position < tuning_sizes]
+        test_truth = edges[(tuning_sizes <= position) & (position < held_out_sizes)]
 
         splits = []
         for share in self.history_shares:
-            shown = (held <= place) & (place < held + np.maximum(((sizes - held) * share).round(), 1))
+            shown = (held_out_sizes <= position) & (
+                position < held_out_sizes + np.maximum(((sizes - held_out_sizes) * share).round(), 1)
+            )
             kept = heavy[graph.rows] | (not self.drop_others)
             kept[edges[~shown]] = False
             training = without_times(graph, kept)
-            rounds = (Round(training, graph.catalogue.listed, Cases.of(graph, edges[shown], one)) for one in answers)
-            splits.append(Split(f"readers with {share * 100:g}% of their history", *map(Part.of, rounds)))
+            development, test = (
+                Part.of(Round(training, graph.catalogue.listed, Cases.of(graph, EdgeSplit(edges[shown], ground_truth))))
+                for ground_truth in (development_truth, test_truth)
+            )
+            title = f"readers with {share * 100:g}% of their history"
+            splits.append(Split(title=title, development=development, test=test))
         return splits
 
     def fitted_to(self, graph: Graph) -> "Paper":
-        """The nearest experiment that a small log allows."""
+        """Return the nearest experiment that a small log allows, by lowering `readers` and `min_articles`."""
         sizes = np.sort(graph.activity.reader_degrees)[::-1]
         sizes = sizes[sizes >= 3][: self.readers]
         if len(sizes) < 2:
             return self
         return Paper(**{**vars(self), "readers": len(sizes), "min_articles": min(self.min_articles, int(sizes[-1]))})
 
-    def _too_small(self, graph: Graph, found: int) -> str:
-        problem = f"paper needs {self.readers or 2} readers with {self.min_articles} articles or more; found {found}"
+    def _too_small(self, graph: Graph, heavy_readers: int) -> str:
+        problem = (
+            f"paper needs {self.readers or 2} readers with {self.min_articles} articles or more; found {heavy_readers}"
+        )
         possible = self.fitted_to(graph)
         changes = [f"{option} to {value}" for option, value in vars(possible).items() if value != getattr(self, option)]
         return f"{problem}: lower {' and '.join(changes)}" if changes else f"{problem}: load more views"

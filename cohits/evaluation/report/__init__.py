@@ -9,7 +9,7 @@ from cohits.files import replacing
 
 
 def prepare(folder: Path) -> None:
-    """Fail now, and not after the long work, if no report can be written there."""
+    """Check the extras and make the folder, so that a report that cannot be written fails before the long work."""
     if not (find_spec("matplotlib") and find_spec("jinja2")):
         raise MissingExtraError("plot")
     try:
@@ -19,6 +19,7 @@ def prepare(folder: Path) -> None:
 
 
 def write_report(evaluation: Findings, folder: Path) -> Path:
+    """Write evaluation.json and report.html to the folder, and return the path of report.html."""
     prepare(folder)
     from cohits.evaluation.report.page import render  # imports matplotlib and jinja2, which are optional
 

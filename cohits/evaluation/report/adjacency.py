@@ -17,6 +17,8 @@ _PIXELS = 200, 320  # articles, readers
 
 @dataclass(frozen=True)
 class Picture:
+    """The ordered adjacency matrix, reduced to pixels."""
+
     density: Floats  # the share of each pixel's cells that hold a view
     readers: int
     article_ends: list[int]  # where each group ends
@@ -24,7 +26,7 @@ class Picture:
 
 
 def ordered(graph: Graph, seed: int) -> Picture:
-    """Only readers and articles with a view. Larger groups come first, and within a group the most active."""
+    """Draw the readers and articles that have a view. Larger groups come first, and in a group the most active."""
     readers, articles = np.flatnonzero(graph.activity.reader_degrees), np.flatnonzero(graph.activity.article_degrees)
     browsed = graph.browsed[readers][:, articles]
     group = _groups(browsed, seed)
@@ -35,22 +37,22 @@ def ordered(graph: Graph, seed: int) -> Picture:
 
     ends, catalogue = np.cumsum(np.bincount(group)), graph.catalogue
     leading = (members[:2].tolist() for members in np.split(articles[article_order], ends[:-1]))
-    titles = [[catalogue.titles[one] or catalogue.ids[one] for one in some] for some in leading]
-    return Picture(density, len(readers), ends.tolist(), titles)
+    titles = [[catalogue.titles[article] or catalogue.ids[article] for article in columns] for columns in leading]
+    return Picture(density=density, readers=len(readers), article_ends=ends.tolist(), titles=titles)
 
 
 def _groups(browsed: Sparse, seed: int) -> Ints:
-    """A group for each article, numbered by size: k-means on the directions of the articles' factors."""
-    calmed = sparse.diags_array(np.diff(browsed.indptr) ** -0.5) @ browsed  # or robots would be the groups
-    factors = truncated_svd(calmed, 2 * _GROUPS, seed=seed).columns
+    """Return each article's group, by k-means on the directions of their SVD factors. Group 0 is the largest."""
+    normalized = sparse.diags_array(np.diff(browsed.indptr) ** -0.5) @ browsed  # or robots would be the groups
+    factors = truncated_svd(normalized, 2 * _GROUPS, seed=seed).columns
     directions = factors / np.maximum(np.linalg.norm(factors, axis=1, keepdims=True), 1e-12)
     with warnings.catch_warnings(action="ignore"):  # an empty group does no harm
-        found = kmeans2(directions, min(_GROUPS, len(directions)), 30, minit="points", seed=seed)[1]
-    return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+        labels = kmeans2(directions, min(_GROUPS, len(directions)), 30, minit="points", seed=seed)[1]
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
 
 def _pixels(order: Ints, pixels: int) -> Sparse:
-    """Pixels x nodes: the mean over the nodes that fall in each pixel."""
+    """Return the pixels x nodes matrix that averages the nodes, taken in this order, that fall in each pixel."""
     pixels = min(pixels, len(order))
     pixel = np.arange(len(order)) * pixels // len(order)
     return Sparse((1 / np.bincount(pixel)[pixel], (pixel, order)), shape=(pixels, len(order)))

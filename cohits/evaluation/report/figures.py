@@ -41,6 +41,7 @@ def style() -> Iterator[None]:
 
 
 def ranking(table: Table) -> Markup:
+    """Draw each method's deciding metric as a bar with its interval, best first."""
     axes = _axes(_WHOLE, 0.9 + 0.32 * len(table.rows))
     estimates = [row.metrics[table.metric] for row in table.rows]
     colours = [_COLOURS[0]] + ["#b8c4cc"] * (len(estimates) - 1)
@@ -52,7 +53,7 @@ def ranking(table: Table) -> Markup:
 
 
 def tuning(table: Table, setting: str) -> Markup:
-    """The paper's figures 2, 3, 6 and 7."""
+    """Draw precision against the values tried for mu or lam, as in the paper's figures 2, 3, 6 and 7."""
     stage, symbol = {"mu": (0, "μ"), "lam": (1, "λ")}[setting]
     trials = [trial for trial in table.trials["cohits"] if trial.stage == stage]
     axes = _axes(_HALF, 2.8)
@@ -66,12 +67,12 @@ def tuning(table: Table, setting: str) -> Markup:
 
 
 def bars(table: Table, metrics: Sequence[str]) -> Markup:
-    """The paper's figures 4, 5, 8 and 9."""
+    """Draw a group of bars for each metric, with a bar for each method, as in the paper's figures 4, 5, 8 and 9."""
     axes, rows = _axes(_HALF, 2.8), {row.method: row for row in table.rows}
     width, drawn = 0.8 / len(rows), []
-    for at, name in enumerate(table.measured):
+    for index, name in enumerate(table.measured):
         estimates = [rows[name].metrics[metric] for metric in metrics]
-        centres = np.arange(len(metrics)) - 0.4 + (at + 0.5) * width
+        centres = np.arange(len(metrics)) - 0.4 + (index + 0.5) * width
         drawn.append(axes.bar(centres, _values(estimates), 0.9 * width, yerr=_margins(estimates)))
     axes.set_xticks(range(len(metrics)), metrics)
     axes.set_ylim(0, None)
@@ -80,6 +81,7 @@ def bars(table: Table, metrics: Sequence[str]) -> Markup:
 
 
 def curve(table: Table) -> Markup:
+    """Draw each method's deciding metric against the length of the history."""
     axes, drawn = _axes(_WHOLE, 3.6), []
     for line, marker in zip(table.curve.values(), cycle("os^Dv"), strict=False):
         drawn.append(axes.errorbar(list(line), _values(line.values()), _margins(line.values()), marker=marker))
@@ -89,6 +91,7 @@ def curve(table: Table) -> Markup:
 
 
 def matrix(picture: Picture) -> Markup:
+    """Draw the ordered adjacency matrix, with a line between groups of articles."""
     axes, density, ends = _axes(_WHOLE, 5), picture.density, picture.article_ends
     shade = PowerNorm(0.5, 0, float(np.quantile(density[density > 0], 0.98)))
     extent = 0, picture.readers, ends[-1], 0
@@ -118,7 +121,7 @@ def _short(name: str) -> str:
 
 
 def _svg(axes: Axes) -> Markup:
-    """Safe to embed: matplotlib escapes the text that it writes."""
+    """Return the figure as markup. It is safe to embed, because matplotlib escapes the text that it writes."""
     file, figure = io.StringIO(), axes.figure
     assert isinstance(figure, Figure)
     figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))

@@ -37,11 +37,14 @@ def render(evaluation: Findings) -> str:
 
 
 def _paper(evaluation: Findings) -> dict[str, Any]:
+    """Return the tables of the paper's experiment, running it if need be, or the problem that prevents it."""
     paper = evaluation
     if not (evaluation.protocol.name == "paper" and _tuned_as_in_paper(evaluation.tables[0])):
-        plan = evaluation.protocol if isinstance(evaluation.protocol, Paper) else Paper().fitted_to(evaluation.graph)
+        protocol = (
+            evaluation.protocol if isinstance(evaluation.protocol, Paper) else Paper().fitted_to(evaluation.graph)
+        )
         try:
-            paper = evaluation.rerun(protocol=plan, methods=None, tune=True)
+            paper = evaluation.rerun(protocol=protocol, methods=None, tune=True)
         except InputError as error:
             return {"problem": str(error)}
     return {"problem": None, "tables": paper.tables, "options": paper.protocol}
@@ -52,6 +55,7 @@ def _tuned_as_in_paper(table: Table) -> bool:
 
 
 def _cold(evaluation: Findings) -> dict[str, Any]:
+    """Return the table with the cold-start curve, running that protocol if need be, or the problem that prevents it."""
     try:
         table = (evaluation if evaluation.protocol.name == "cold" else evaluation.rerun(protocol="cold")).tables[0]
     except InputError as error:

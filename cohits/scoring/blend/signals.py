@@ -31,7 +31,9 @@ def solve(graph: Subgraphs, mu: float, lam: float) -> Floats:
     scaled = graph.matrix(graph.each(by_member) * by_node.take(graph.nodes))
     start = np.zeros(len(by_node), np.float32)
     start[graph.seed_nodes] = 1
-    solved = solver.regularized(scaled, scaled.T, 0 * by_member, start, mu=mu, lam=lam, steps=STEPS)[1]
+    solved = solver.regularized(
+        solver.Transitions(scaled, scaled.T), x0=0 * by_member, y0=start, mu=mu, lam=lam, steps=STEPS
+    )[1]
     return solved - start
 
 

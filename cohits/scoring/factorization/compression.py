@@ -1,4 +1,4 @@
-"""What each rank loses, and what it saves."""
+"""The error and the size of a factorization at each rank."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from cohits.scoring.factorization.svd import truncated_svd
 
 @dataclass(frozen=True)
 class Compression:
+    """How closely factors of one rank R reproduce an I x J matrix, and how large they are beside it."""
+
     rank: int
     error: float  # ‖X - U Vᵀ‖ / ‖X‖, with missing cells weighed as in the fit
     ratio: float  # the numbers in U and V for each cell of X: R (I + J) / I J
@@ -22,7 +24,10 @@ class Compression:
 
 
 def compression_by_rank(matrix: Any, ranks: Sequence[int], **options: Any) -> list[Compression]:
-    """By the SVD, which no other factors beat. With missing values, or with options for it, by `factorize`."""
+    """Factorize the matrix at each rank, and return the error and the size of each result.
+
+    It uses the SVD, which no other factors beat. With missing values, or with any `options`, it uses `factorize`.
+    """
     for rank in ranks:
         check_count("rank", rank)
     objective = Objective.of(matrix, options.get("missing_weight"))
@@ -39,10 +44,10 @@ def compression_by_rank(matrix: Any, ranks: Sequence[int], **options: Any) -> li
     total = float(np.square(cells.data, dtype=np.float64).sum())
     return [
         Compression(
-            int(rank),
-            (objective.squared_error(factors) / total) ** 0.5,
-            rank * (height + width) / (height * width),
-            rank * (height + width) / cells.nnz,
+            rank=int(rank),
+            error=(objective.squared_error(factors) / total) ** 0.5,
+            ratio=rank * (height + width) / (height * width),
+            ratio_to_stored=rank * (height + width) / cells.nnz,
         )
         for rank, factors in zip(ranks, fits, strict=True)
     ]

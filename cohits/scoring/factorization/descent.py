@@ -9,24 +9,27 @@ _SAMPLES_A_CELL = 3  # random cells drawn for each stored one, when missing cell
 
 
 def full_descent(objective: Objective, factors: Factors, iterations: int) -> Factors:
-    """The step is halved until it lowers the loss enough (Armijo's rule), so there is no rate to choose."""
+    """Descend along the full gradient.
+
+    The step is halved until it lowers the loss enough (Armijo's rule), so there is no rate to choose.
+    """
     loss, step = objective.loss(factors), 1 / float(np.abs(objective.cells.data).max())
     for _ in range(iterations):
         gradient = objective.gradient(factors)
         slope = sum(float(np.vdot(side, side)) for side in gradient)
         for _ in range(60):
             moved = Factors(factors.rows - step * gradient.rows, factors.columns - step * gradient.columns)
-            if (lower := objective.loss(moved)) < loss - 1e-4 * step * slope:
+            if (moved_loss := objective.loss(moved)) < loss - 1e-4 * step * slope:
                 break
             step /= 2
         else:
             break  # a minimum, as far as rounding can tell
-        factors, loss, step = moved, lower, step * 1.5
+        factors, loss, step = moved, moved_loss, step * 1.5
     return factors
 
 
 def stochastic_descent(
-    objective: Objective, factors: Factors, iterations: int, rate: float, random: np.random.Generator
+    objective: Objective, factors: Factors, *, iterations: int, rate: float, random: np.random.Generator
 ) -> Factors:
     """Each pass visits the stored cells in random order, and the rate falls evenly to 0.
 
@@ -42,11 +45,16 @@ def stochastic_descent(
     weights = np.repeat([1 - weight, weight * height * width / max(samples, 1)], [cells.nnz, samples])
     rate /= float(np.sqrt(np.mean(cells.data**2)))  # so that one rate suits values of any scale
     stored_rows = row_indices(cells.indptr)
-    for done in range(iterations):
+    for iteration in range(iterations):
         rows = np.concatenate([stored_rows, random.integers(height, size=samples)])
         columns = np.concatenate([cells.indices, random.integers(width, size=samples)])
         # A row pays its penalty once a pass, spread over its visits.
-        decays = (objective.regularization / np.maximum(np.bincount(side), 1) for side in (rows, columns))
-        order = random.permutation(len(rows))
-        kernels.descend_cells(order, rows, columns, values, weights, *factors, *decays, rate * (1 - done / iterations))
+        row_decay, column_decay = (
+            objective.regularization / np.maximum(np.bincount(side), 1) for side in (rows, columns)
+        )
+        visits = kernels.Visits(
+            order=random.permutation(len(rows)), rows=rows, columns=columns, values=values, weights=weights
+        )
+        decay = kernels.Decay(rows=row_decay, columns=column_decay)
+        kernels.descend_cells(visits, factors, decay, rate * (1 - iteration / iterations))
     return factors

@@ -1,5 +1,6 @@
 """Factorization by squared error, and folding in new rows."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -25,13 +26,13 @@ def factorize(
     learning_rate: float = 0.05,
     seed: int = 0,
 ) -> Factors:
-    """U and V with X ≈ U Vᵀ. A row or column with no stored cell gets zeros.
+    """Return U (rows x rank) and V (columns x rank) with X ≈ U Vᵀ. A row or column with no stored cell gets zeros.
 
     solver: alternating least squares (als), full gradient descent (gd) or stochastic gradient descent (sgd).
     missing_weight: how much a missing cell counts as a 0. By default 1 for a sparse matrix, and 0 for NaNs.
     learning_rate: for sgd only.
     """
-    check_solver(rank, solver, iterations, learning_rate, seed)
+    check_solver(rank=rank, solver=solver, iterations=iterations, learning_rate=learning_rate, seed=seed)
     objective = Objective.of(matrix, missing_weight, regularization)
     cells, random = objective.cells, np.random.default_rng(seed)
     if not cells.data.any():
@@ -45,33 +46,37 @@ def factorize(
         return als.alternate(objective, start, iterations)
     if solver == "gd":
         return descent.full_descent(objective, start, iterations)
-    return descent.stochastic_descent(objective, start, iterations, learning_rate, random)
+    return descent.stochastic_descent(objective, start, iterations=iterations, rate=learning_rate, random=random)
 
 
 def fold_in(rows: Any, features: Any, *, regularization: float = 0.0, missing_weight: float | None = None) -> Floats:
-    """The factors of new rows, by least squares against fixed column factors or any other features of the columns."""
+    """Return the factors of new rows, by least squares against fixed features of the columns.
+
+    `rows` is new rows x columns, `features` is columns x rank, and the result is new rows x rank. The features may be
+    the column factors of a fit, or any others.
+    """
     objective = Objective.of(rows, missing_weight, regularization)
     width = objective.cells.shape[1]
-    described = Objective.of(features)
-    if described.cells.shape[0] != width or not described.cells.shape[1]:
-        raise InputError(f"features need one row for each of the {width} columns, not {described.cells.shape}")
-    if not (described.missing_weight or described.complete):
+    feature_matrix = Objective.of(features)
+    if feature_matrix.cells.shape[0] != width or not feature_matrix.cells.shape[1]:
+        raise InputError(f"features need one row for each of the {width} columns, not {feature_matrix.cells.shape}")
+    if not (feature_matrix.missing_weight or feature_matrix.complete):
         raise InputError("features cannot have missing values")
-    return least_squares(objective, described.cells.toarray())
+    return least_squares(objective, feature_matrix.cells.toarray())
 
 
 def least_squares(objective: Objective, features: Floats) -> Floats:
-    """`fold_in`, on arguments that are known to be sound."""
+    """Do the work of `fold_in`, on arguments that have already been checked."""
     cells, rank = objective.cells.astype(np.float64), features.shape[1]
     features = features.astype(np.float64, copy=False)
     if objective.missing_weight == 1 or objective.complete:  # one system serves every row
         gram = features.T @ features + objective.regularization * np.eye(rank)
         return cells @ features @ np.linalg.pinv(gram, hermitian=True)
-    precise = Objective(cells, objective.missing_weight, objective.regularization)
-    return als.solve_rows(precise, features, np.zeros((cells.shape[0], rank)), steps=10 * rank)
+    precise = replace(objective, cells=cells)
+    return als.solve_rows(precise, fixed=features, start=np.zeros((cells.shape[0], rank)), steps=10 * rank)
 
 
-def check_solver(rank: int, solver: str, iterations: int | None, learning_rate: object, seed: int) -> None:
+def check_solver(*, rank: int, solver: str, iterations: int | None, learning_rate: object, seed: int) -> None:
     check_count("rank", rank)
     check_count("seed", seed, least=0)
     if solver not in ITERATIONS:

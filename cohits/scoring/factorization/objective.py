@@ -21,49 +21,59 @@ _CELLS_AT_ONCE = 20_000
 
 
 class Factors(NamedTuple):
-    rows: Floats  # U
-    columns: Floats  # V
+    """The factors of X ≈ U Vᵀ."""
+
+    rows: Floats  # U, rows x rank
+    columns: Floats  # V, columns x rank
 
 
 @dataclass(frozen=True)
 class Objective:
+    """The loss above for one matrix X, whose stored entries are `cells`."""
+
     cells: Sparse
     missing_weight: float
     regularization: float
 
     @classmethod
     def of(cls, matrix: Any, missing_weight: float | None = None, regularization: float = 0.0) -> "Objective":
-        """By default what a sparse matrix leaves out is 0, and a NaN in a dense one is unknown."""
+        """Check and convert a matrix.
+
+        By default what a sparse matrix leaves out is 0, and a NaN in a dense one is unknown.
+        """
         cells = _stored_cells(matrix)
         if missing_weight is None:
             missing_weight = 1.0 if sparse.issparse(matrix) else 0.0
-        check_weights(missing_weight, regularization)
-        return cls(cells, float(missing_weight), float(regularization))
+        check_weights(missing_weight=missing_weight, regularization=regularization)
+        return cls(cells, missing_weight=float(missing_weight), regularization=float(regularization))
 
     @property
     def complete(self) -> bool:
+        """Whether every cell of the matrix is stored."""
         return self.cells.nnz == self.cells.shape[0] * self.cells.shape[1]
 
     def predictions(self, factors: Factors) -> Floats:
-        """uᵢ·vⱼ for each stored cell."""
+        """Return uᵢ·vⱼ for each stored cell."""
         rows, columns = row_indices(self.cells.indptr), self.cells.indices
         predicted = np.empty(len(rows))
         for start in range(0, len(rows), _CELLS_AT_ONCE):
-            at = slice(start, start + _CELLS_AT_ONCE)
-            predicted[at] = np.einsum("ij,ij->i", factors.rows[rows[at]], factors.columns[columns[at]])
+            block = slice(start, start + _CELLS_AT_ONCE)
+            predicted[block] = np.einsum("ij,ij->i", factors.rows[rows[block]], factors.columns[columns[block]])
         return predicted
 
     def squared_error(self, factors: Factors) -> float:
+        """Return Σ wᵢⱼ (xᵢⱼ - uᵢ·vⱼ)² over all cells."""
         u, v = (side.astype(np.float64, copy=False) for side in factors)
         predicted = self.predictions(Factors(u, v))
         on_missing = max(float(np.sum((u.T @ u) * (v.T @ v)) - predicted @ predicted), 0.0)
         return float(np.sum((self.cells.data - predicted) ** 2) + self.missing_weight * on_missing)
 
     def loss(self, factors: Factors) -> float:
-        size = sum(float(np.square(side, dtype=np.float64).sum()) for side in factors)
-        return (self.squared_error(factors) + self.regularization * size) / 2
+        squared_norm = sum(float(np.square(side, dtype=np.float64).sum()) for side in factors)
+        return (self.squared_error(factors) + self.regularization * squared_norm) / 2
 
     def gradient(self, factors: Factors) -> Factors:
+        """Return the gradient of the loss with respect to U and to V."""
         (u, v), cells, weight = factors, self.cells, self.missing_weight
         errors = ((1 - weight) * self.predictions(factors) - cells.data).astype(cells.dtype)
         stored: Any = csr(errors, cells.indices, cells.indptr, cells.shape[1])
@@ -73,7 +83,7 @@ class Objective:
         )
 
 
-def check_weights(missing_weight: object, regularization: object) -> None:
+def check_weights(*, missing_weight: object, regularization: object) -> None:
     if not (isinstance(missing_weight, Real) and 0 <= float(missing_weight) <= 1):
         raise InputError(f"missing_weight must be between 0 and 1, not {missing_weight!r}")
     if not (isinstance(regularization, Real) and 0 <= float(regularization) < np.inf):
@@ -81,7 +91,7 @@ def check_weights(missing_weight: object, regularization: object) -> None:
 
 
 def _stored_cells(matrix: Any) -> Sparse:
-    """A copy in single precision if the matrix has it, otherwise in double. A stored 0 stays stored."""
+    """Copy the matrix to CSR, in single precision if it has that and otherwise in double. A stored 0 stays stored."""
     dtype = np.float32 if getattr(matrix, "dtype", None) == np.float32 else np.float64
     try:
         values = matrix if sparse.issparse(matrix) else np.ma.filled(np.ma.asarray(matrix, dtype), np.nan)

@@ -11,7 +11,10 @@ from cohits.scoring.factorization.objective import Factors, Objective
 
 
 def truncated_svd(matrix: Any, rank: int, *, seed: int = 0) -> Factors:
-    """U √Σ and V √Σ, largest singular value first. Dimensions beyond the matrix's own rank are 0."""
+    """Return U √Σ (rows x rank) and V √Σ (columns x rank) of X ≈ U Σ Vᵀ, largest singular value first.
+
+    Dimensions beyond the matrix's own rank are 0.
+    """
     check_count("rank", rank)
     objective = Objective.of(matrix)
     if not (objective.missing_weight or objective.complete):

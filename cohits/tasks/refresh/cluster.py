@@ -3,7 +3,7 @@
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from cohits.errors import CohitsError, MissingExtraError
 from cohits.graph.arrays import Floats, Ints, Mask
@@ -13,10 +13,18 @@ from cohits.tasks.lists import Lists
 _WAIT_SECONDS = 60
 
 
+class _Job(NamedTuple):
+    """What every batch needs, and so is sent to the cluster only once."""
+
+    lists: Lists
+    k: int
+    mask: Mask
+
+
 def spread(
-    address: str, lists: Lists, batches: Iterable[Histories], k: int, mask: Mask
+    address: str, lists: Lists, batches: Iterable[Histories], *, k: int, mask: Mask
 ) -> Iterator[tuple[Ints, Floats]]:
-    """The lists of each batch, in order."""
+    """Score the batches on the scheduler's workers, and yield what `Lists.top` gives for each, in order."""
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
@@ -26,7 +34,7 @@ def spread(
         with Client(address, timeout=10, set_as_default=False) as client:
             # As a task, not as scattered data: the scheduler keeps it, so it outlives every worker that had it.
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                shared = client.submit(tuple, (lists, k, mask), pure=False)
+                shared = client.submit(_Job, lists, k=k, mask=mask, pure=False)
             running: deque[Any] = deque()
             for histories in batches:
                 running.append(client.submit(_top, shared, histories, pure=False))
@@ -38,9 +46,8 @@ def spread(
         raise CohitsError(f"the Dask cluster at {address} failed: {error}") from error
 
 
-def _top(shared: tuple[Lists, int, Mask], histories: Histories) -> tuple[Ints, Floats]:
-    lists, k, mask = shared
-    return lists.top(histories, k, mask)
+def _top(job: _Job, histories: Histories) -> tuple[Ints, Floats]:
+    return job.lists.top(histories, job.k, job.mask)
 
 
 def _result(client: Any, future: Any) -> tuple[Ints, Floats]:

@@ -32,10 +32,13 @@ _AT_REST = 5 * MINUTE
 
 
 def ingest_new_files(store: Store, folder: Path, options: Options) -> list[InputError]:
-    """Load the files that are new or changed since last time. Those that are refused do not hold up the rest."""
+    """Load the files that are new or changed since last time, and return the errors of those that were refused.
+
+    A refused file does not hold up the rest.
+    """
     seen, loader = set(store.read.seen_files()), _Loader(store, options)
     bad_rows = Path(options.bad_rows).expanduser().resolve() if options.bad_rows else None
-    taken, present, refused = set(), set(), []
+    loaded, present, refused = set(), set(), []
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder)
         if any(part.startswith(".") for part in name.parts) or not path.is_file() or path.resolve() == bad_rows:
@@ -45,37 +48,42 @@ def ingest_new_files(store: Store, folder: Path, options: Options) -> list[Input
         fingerprint = _digest((name.parts, stat.st_size, stat.st_mtime_ns))
         try:
             known = fingerprint in seen or not is_input(path.name) or not stat.st_size
-            if known or loader.load(File(path, shown(path), options.encoding), stat, key, fingerprint):
-                taken.add(fingerprint)
+            if known or loader.load(File(path, shown(path), options.encoding), stat, key=key, fingerprint=fingerprint):
+                loaded.add(fingerprint)
         except InputError as error:
             refused.append(error)
         finally:
             loader.save_watch()
-    if taken != seen and not options.dry_run:
-        store.write(lambda tx, _: tx.put_seen_files(sorted(taken)))
+    if loaded != seen and not options.dry_run:
+        store.write(lambda tx, _: tx.put_seen_files(sorted(loaded)))
         for kind in (_UNENDED, _ARTICLES):
             loader.note(kind, dict.fromkeys(store.read.records(kind).keys() - present))
     return refused
 
 
 class _Loader:
+    """Loads one file at a time, and keeps records in the store of how far each was read."""
+
     def __init__(self, store: Store, options: Options) -> None:
         self.store = store
         self.options = replace(options, key_file=options.key_file or store.key_file)
-        self._looking = replace(self.options, bad_rows=options.bad_rows and os.devnull)  # for reading alone
+        self._read_only = replace(self.options, bad_rows=options.bad_rows and os.devnull)  # for reading alone
         if options.dry_run:
-            self.options = self._looking
+            self.options = self._read_only
         self.watch = Watch(dict.fromkeys(map(tuple, store.read.records(_AHEAD).get("all", []))))
         self._saved = len(self.watch.ahead)
 
-    def load(self, file: File, stat: os.stat_result, key: str, fingerprint: str) -> bool:
-        """Returns whether all of it is in.
+    def load(self, file: File, stat: os.stat_result, *, key: str, fingerprint: str) -> bool:
+        """Load a file, and return whether all of it is now in the store.
 
-        A last row without a line end waits until the file is at rest. If it grows after all, the row is taken back.
+        `key` identifies its path, and `fingerprint` its path, size and time of modification. A last row without a line
+        end waits until the file is at rest. If the file grows after all, that row is taken back.
         """
         earlier = self.store.read.records(_UNENDED, [key]).get(key, {})
         if earlier.get("added") and stat.st_size > earlier["size"] and _starts_as(file, earlier):
-            self._take_back(replace(file, size=earlier["size"]), replace(file, size=earlier["finished"]))
+            self._take_back(
+                with_row=replace(file, size=earlier["size"]), without=replace(file, size=earlier["finished"])
+            )
             self.note(_UNENDED, {key: None})
         finished = finished_bytes(file, stat.st_size, Columns("views", self.options.columns))
         if finished in (None, stat.st_size):
@@ -102,17 +110,22 @@ class _Loader:
         return True
 
     def save_watch(self) -> None:
+        """Save the views that were dated in the future, so that they stay bad rows in later runs."""
         if len(self.watch.ahead) != self._saved:
             self._saved = len(self.watch.ahead)
             self.note(_AHEAD, {"all": list(self.watch.ahead)[-_AHEAD_KEPT:]})
 
     def note(self, kind: str, records: dict[str, Any]) -> None:
+        """Save these records, unless this is a dry run. A value of None deletes its record."""
         if records and not self.options.dry_run:
             self.store.write(lambda tx, _: tx.put_records(kind, records))
 
     def _ingest(self, file: File, key: str, *, ended: bool) -> int:
-        """Returns the number of views added. `ended` says that the part which is read ends with a whole line."""
-        # What cannot be told is tried as views, so that its refusal says what is wrong with it.
+        """Ingest a file, and return the number of views added.
+
+        `ended` says that the part which is read ends with a whole line.
+        """
+        # A file of unknown kind is tried as views, so that its refusal says what is wrong with it.
         of_articles = kind_of(file, self.options) == "articles"
         if (
             of_articles
@@ -129,10 +142,11 @@ class _Loader:
             self.note(_ARTICLES, {key: _start(file, file.size) | {"lines": lines}})
         return report.views_added
 
-    def _take_back(self, with_row: File, without: File) -> None:
+    def _take_back(self, *, with_row: File, without: File) -> None:
+        """Remove from the store the views that a file's unfinished last row added."""
         if self.options.dry_run:
             return
-        options, finished = self._looking, without if without.size else None
+        options, finished = self._read_only, without if without.size else None
         with read_inputs(None, with_row, options) as after, read_inputs(None, finished, options) as before:
             # Both are sorted by reader and article, and differ in the pairs of one row.
             surplus, earlier = Views(), (row for batch in before.view_batches() for row in batch.rows())
@@ -146,20 +160,21 @@ class _Loader:
 
 
 def _beyond(new: Row, old: Row | None) -> Row:
-    """What one account of a pair has more than another."""
+    """Return the views of one reader and article that `new` has and `old` lacks."""
     pair, times, untimed, repeats = new
     _, old_times, old_untimed, old_repeats = old or (pair, [], 0, {})
-    more = {time: count - old_repeats.get(time, 0) for time, count in repeats.items()}
-    return pair, sorted(set(times) - set(old_times)), untimed - old_untimed, more
+    more_repeats = {time: count - old_repeats.get(time, 0) for time, count in repeats.items()}
+    return pair, sorted(set(times) - set(old_times)), untimed - old_untimed, more_repeats
 
 
 def _start(file: File, size: int) -> dict[str, Any]:
+    """Return a record of the file's first `size` bytes, by which `_starts_as` can recognize it later."""
     with replace(file, size=size).open_bytes() as stream:
         return {"size": size, "start": hashlib.file_digest(stream, "sha256").hexdigest()}  # type: ignore[call-overload]
 
 
 def _starts_as(file: File, earlier: dict[str, Any]) -> bool:
-    """Whether the file goes on from the one that was there, and is not another of the same name."""
+    """Tell whether the file continues the one that was recorded, and is not another of the same name."""
     return _start(file, earlier["size"])["start"] == earlier["start"]
 
 

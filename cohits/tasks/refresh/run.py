@@ -31,11 +31,12 @@ from cohits.tasks.refresh_record import Run, refreshes
 from cohits.times import DAY, NO_TIME, SECOND, duration, in_words, now
 
 log = logging.getLogger("cohits")
-PLACES_AT_ONCE = 100_000
-_SIMILAR = 10
+PLACES_AT_ONCE = 100_000  # list entries in one batch: readers x k
+_SIMILAR = 10  # text neighbours stored for each article
 
 
 def refresh(store: Store, snapshots: Snapshots, plan: Plan) -> RefreshReport:
+    """Carry out the plan under the store's refresh lock, and record a failure. A dry run takes no lock."""
     plan.check()
     run = Run(store, file_only=plan.file_only)
     if plan.dry_run:
@@ -59,8 +60,8 @@ def _refresh(run: Run, snapshots: Snapshots, plan: Plan) -> RefreshReport:
             store, Path(plan.folder), Options(**{**plan.ingest_options, "dry_run": plan.dry_run})
         )
     views, readers = _apply_retention(store, plan)
-    one = _Refresh(run, snapshots, plan)
-    report = one.preview() if plan.dry_run else one.make()
+    job = _Refresh(run, snapshots, plan)
+    report = job.preview() if plan.dry_run else job.make()
     if refused:
         outcome = "this would be refused:" if plan.dry_run else "the lists are up to date, but for what was refused:"
         raise InputError("\n".join([outcome, *map(str, refused)]))
@@ -68,6 +69,7 @@ def _refresh(run: Run, snapshots: Snapshots, plan: Plan) -> RefreshReport:
 
 
 def _apply_retention(store: Store, plan: Plan) -> tuple[int, int]:
+    """Delete the views past the retention period. Returns how many views, and how many readers, were deleted."""
     retention = settings.saved(store.read.metadata())["retention"] or settings.FOREVER
     if settings.FOREVER < retention < DAY:
         log.warning("A retention of %s is under a day, and deletes nothing: set it again", in_words(retention))
@@ -78,6 +80,8 @@ def _apply_retention(store: Store, plan: Plan) -> tuple[int, int]:
 
 
 class _Refresh:
+    """Computes the lists from one snapshot, and writes them to the store and to the file."""
+
     def __init__(self, run: Run, snapshots: Snapshots, plan: Plan) -> None:
         self.run, self.store, self.snapshots, self.plan = run, run.store, snapshots, plan
         self.report = RefreshReport(plan.method or registry.DEFAULT, output=plan.output)
@@ -91,11 +95,13 @@ class _Refresh:
         self.changed = ChangedReaders(self.snapshot)
 
     def preview(self) -> RefreshReport:
+        """Report what `make` would do, without writing."""
         users = self._covered()
         removed = 0 if self.plan.file_only else len(self._others(users))
         return replace(self.report, readers=len(users), lists_removed=removed, dry_run=True)
 
     def make(self) -> RefreshReport:
+        """Calibrate if that is due, and write every list, unless nothing has changed since a run that ended well."""
         plan, report, record = self.plan, self.report, refreshes(self.metadata)
         done, last = record[self.run.kind], record["last"]
         ended_well = done and last["seconds"] is not None and not last["error"]
@@ -112,9 +118,8 @@ class _Refresh:
         lists = Lists(configured(report.method, self.metadata), self.graph)
         lists.scorer.prepare()
         self._write_lists(users, lists)
-        if (
-            plan.output and self.store.read.metadata().erasures != self.metadata.erasures
-        ):  # forgotten while it was written
+        if plan.output and self.store.read.metadata().erasures != self.metadata.erasures:
+            # A reader was forgotten while the file was written.
             outputs.clear_of_forgotten(self.store, Path(plan.output))
         if not plan.file_only:
             self._remove_other_lists(users)
@@ -126,7 +131,7 @@ class _Refresh:
         return report
 
     def _inputs(self) -> str:
-        """A digest of all that the lists and their file depend on."""
+        """Return a digest of everything that the lists and their file depend on."""
         plan, path = self.plan, Path(self.plan.output or "").resolve()
         file = (str(path), path.stat().st_mtime_ns) if plan.output and path.exists() else plan.output
         asked = (self.report.method, plan.k, plan.file_only, plan.all_readers, duration(plan.active), file)
@@ -140,6 +145,7 @@ class _Refresh:
         return hashlib.sha256(repr((asked, state)).encode()).hexdigest()
 
     def _covered(self) -> list[str]:
+        """Return the ids of the readers who get a list, and note in the report if they are only the active ones."""
         graph = self.graph
         if self.plan.all_readers or not graph.timed:
             return sorted(user for user, _ in self.store.read.readers())
@@ -161,25 +167,28 @@ class _Refresh:
         groups = list(batches(users, PLACES_AT_ONCE // max(plan.k, 10)))
         histories = map(self._histories, groups)
         # The next batch is scored while the last is written.
-        scored = ahead(lambda some: lists.top(some, plan.k, self.mask), histories, depth=1)
+        scored = ahead(lambda batch: lists.top(batch, plan.k, self.mask), histories, depth=1)
         with ExitStack() as stack:
             if plan.cluster:
                 from cohits.tasks.refresh.cluster import spread
 
-                scored = spread(plan.cluster, lists, histories, plan.k, self.mask)
+                scored = spread(plan.cluster, lists, histories, k=plan.k, mask=self.mask)
             if plan.output:
                 from cohits.tasks.list_file import list_file
 
                 outputs.remember(self.store, Path(plan.output), "lists")
                 add_to_file = stack.enter_context(list_file(Path(plan.output), self.graph.catalogue.ids))
             pairs = without_collections(zip(groups, scored, strict=True))
-            for group, (columns, scores) in track(pairs, "Refreshing", total=len(users), size=lambda one: len(one[0])):
+            for group, (columns, scores) in track(
+                pairs, "Refreshing", total=len(users), size=lambda pair: len(pair[0])
+            ):
                 if plan.output:
                     add_to_file(group, columns, scores)
                 if not plan.file_only:
                     self._store(self._put_lists, self._ranked(group, columns, scores), plan.k)
 
     def _others(self, users: list[str]) -> list[str]:
+        """Return the readers who have a stored list but are not among `users`."""
         return sorted(set(self.store.read.listed_readers()).difference(users))
 
     def _remove_other_lists(self, users: list[str]) -> None:
@@ -188,19 +197,22 @@ class _Refresh:
         self.report.lists_removed = len(others)
 
     def _write_similar(self) -> None:
+        """Store each article's nearest neighbours by text."""
         columns, scores = self.graph.catalogue.text.nearest(self.mask, _SIMILAR)
         ranked = self._ranked(self.graph.catalogue.ids, columns, scores.astype(float).round(2))
         self._store(self._put_similar, ranked, _SIMILAR)
 
-    def _ranked(self, owners: list[str], columns: Ints, scores: Floats) -> list[Ranked]:
+    def _ranked(self, keys: list[str], columns: Ints, scores: Floats) -> list[Ranked]:
+        """Turn columns and scores (lists x k) into lists to store. `keys` names each list's reader or article."""
         ids = np.array([*self.graph.catalogue.ids, None], object)[columns].tolist()
         sizes = (columns >= 0).sum(axis=1).tolist()
         return [
-            Ranked(owner, some[:size], values[:size])
-            for owner, some, values, size in zip(owners, ids, scores.tolist(), sizes, strict=True)
+            Ranked(key, article_ids[:size], values[:size])
+            for key, article_ids, values, size in zip(keys, ids, scores.tolist(), sizes, strict=True)
         ]
 
     def _store(self, put: Callable[[Edit, list[Ranked]], None], lists: list[Ranked], k: int) -> None:
+        """Write the lists in transactions of bounded size, allowing for longer lists that they replace."""
         replaced = (refreshes(self.metadata)["done"] or {}).get("k", 0) if put == self._put_lists else 0
         for group in batches(lists, self.store.batch_size // max(k, replaced, 10)):
             self.run.write(put, group)
@@ -209,16 +221,16 @@ class _Refresh:
         current.tx.put_similar(self._still_shown(current, lists))
 
     def _put_lists(self, current: Edit, lists: list[Ranked]) -> None:
-        """What a reader opened while this run was scoring is not stored."""
+        """Store the lists, without the articles that their readers opened while this run was scoring."""
         changed = self.changed.up_to(current.metadata, current.tx)
-        suspects = [one for one in lists if changed is None or one.owner in changed]
-        if pairs := [(one.owner, article) for one in suspects for article in one.articles]:
+        maybe_stale = [ranked for ranked in lists if changed is None or ranked.owner in changed]
+        if pairs := [(ranked.owner, article) for ranked in maybe_stale for article in ranked.articles]:
             read = current.tx.views([user for user, _ in pairs], [article for _, article in pairs]).by_reader()
-            lists = [one.without(read[one.owner]) if one.owner in read else one for one in lists]
+            lists = [ranked.without(read[ranked.owner]) if ranked.owner in read else ranked for ranked in lists]
         current.tx.put_lists(self._still_shown(current, lists))
 
     def _still_shown(self, current: Edit, lists: list[Ranked]) -> list[Ranked]:
         if current.metadata.removals == self.metadata.removals:
             return lists
         gone = set(current.tx.article_ids(removed_only=True))  # hidden while this run was scoring
-        return [one.without(gone) for one in lists]
+        return [ranked.without(gone) for ranked in lists]
