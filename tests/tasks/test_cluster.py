@@ -26,7 +26,7 @@ def test_a_cluster_gives_the_lists_of_one_process_even_when_a_worker_is_killed(t
         def kill_midway(self, users):
             batches.append(users)
             if len(batches) == 25:  # a worker that holds the fitted method
-                holder = next(address for address, keys in client.has_what().items() if "tuple" in str(keys))
+                holder = next(address for address, keys in client.has_what().items() if "Job" in str(keys))
                 os.kill(workers[holder], signal.SIGKILL)
             return histories(self, users)
 
