@@ -2,17 +2,14 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cohits.errors import InputError, MissingExtraError
+from cohits.evaluation.findings import Findings
 from cohits.files import replacing
-
-if TYPE_CHECKING:
-    from cohits.evaluation.results import Evaluation
 
 
 def prepare(folder: Path) -> None:
-    """Fail now, and not after the long work, if no report can be written there."""
+    """Check the extras and make the folder, so that a report that cannot be written fails before the long work."""
     if not (find_spec("matplotlib") and find_spec("jinja2")):
         raise MissingExtraError("plot")
     try:
@@ -21,9 +18,10 @@ def prepare(folder: Path) -> None:
         raise InputError(f"cannot make the report's folder {folder}: {error.strerror}") from error
 
 
-def write_report(evaluation: "Evaluation", folder: Path) -> Path:
+def write_report(evaluation: Findings, folder: Path) -> Path:
+    """Write evaluation.json and report.html to the folder, and return the path of report.html."""
     prepare(folder)
-    from cohits.evaluation.report.page import render
+    from cohits.evaluation.report.page import render  # imports matplotlib and jinja2, which are optional
 
     for name, text in (("evaluation.json", evaluation.to_json()), ("report.html", render(evaluation))):
         with replacing(folder / name) as file:

@@ -7,13 +7,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cohits.errors import InputError
 from cohits.evaluation import wording
+from cohits.evaluation.findings import Findings
 from cohits.evaluation.metrics import METRICS
 from cohits.evaluation.protocols import Paper
 from cohits.evaluation.report import adjacency, figures
-from cohits.evaluation.results import Evaluation, Table
+from cohits.evaluation.tables import Table
 
 
-def render(evaluation: Evaluation) -> str:
+def render(evaluation: Findings) -> str:
     environment = Environment(
         loader=PackageLoader("cohits.evaluation.report", "."),
         autoescape=True,
@@ -35,12 +36,15 @@ def render(evaluation: Evaluation) -> str:
         )
 
 
-def _paper(evaluation: Evaluation) -> dict[str, Any]:
+def _paper(evaluation: Findings) -> dict[str, Any]:
+    """Return the tables of the paper's experiment, running it if need be, or the problem that prevents it."""
     paper = evaluation
     if not (evaluation.protocol.name == "paper" and _tuned_as_in_paper(evaluation.tables[0])):
-        plan = evaluation.protocol if isinstance(evaluation.protocol, Paper) else Paper().fitted_to(evaluation.graph)
+        protocol = (
+            evaluation.protocol if isinstance(evaluation.protocol, Paper) else Paper().fitted_to(evaluation.graph)
+        )
         try:
-            paper = evaluation.rerun(protocol=plan, methods=None, tune=True)
+            paper = evaluation.rerun(protocol=protocol, methods=None, tune=True)
         except InputError as error:
             return {"problem": str(error)}
     return {"problem": None, "tables": paper.tables, "options": paper.protocol}
@@ -50,7 +54,8 @@ def _tuned_as_in_paper(table: Table) -> bool:
     return set(table.settings.get("cohits", ())) == {"mu", "lam"} and table.trials["cohits"][-1].stage == 1
 
 
-def _cold(evaluation: Evaluation) -> dict[str, Any]:
+def _cold(evaluation: Findings) -> dict[str, Any]:
+    """Return the table with the cold-start curve, running that protocol if need be, or the problem that prevents it."""
     try:
         table = (evaluation if evaluation.protocol.name == "cold" else evaluation.rerun(protocol="cold")).tables[0]
     except InputError as error:

@@ -41,8 +41,9 @@ def solve(subgraphs: Subgraphs, propagation: Propagation) -> Floats:
     scaled = subgraphs.matrix(subgraphs.each(by_member) * by_node.take(subgraphs.nodes))
     start = np.zeros(len(by_node), np.float32)
     start[subgraphs.seed_nodes] = 1
-    solved = solver.regularized(scaled, scaled.T, 0 * by_member, start, **propagation._asdict(), steps=STEPS)[1]
-    return solved - start
+    transitions = solver.Transitions(scaled, scaled.T)
+    solved = solver.regularized(transitions, x0=0 * by_member, y0=start, **propagation._asdict(), steps=STEPS)
+    return solved.articles - start
 
 
 @LinkSignal("co-reading", weight=0.5, reason=Facts.readers)
