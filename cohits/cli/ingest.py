@@ -1,11 +1,16 @@
 import argparse
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cohits.cells import printable
 from cohits.cli.common import open_site
 from cohits.cli.ingest_options import add_options, options_from
+from cohits.cli.spelling import as_flag, with_flags
 from cohits.errors import InputError, StoreError
+
+if TYPE_CHECKING:
+    from cohits.graph.writing.report import IngestReport
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from cohits.ingest.bad_rows import causes_spelled
+
+    with causes_spelled(as_flag):
+        report = _load(args)
+    print(printable(str(with_flags(report))))
+
+
+def _load(args: argparse.Namespace) -> "IngestReport":
     from cohits.ingest.options import Options
     from cohits.tasks.ingest import ingest
 
@@ -41,4 +54,4 @@ def run(args: argparse.Namespace) -> None:
             report = restore(store, args.backup, dry_run=True)
     else:
         report = ingest(None, args.articles, args.views, Options(**options))
-    print(printable(str(report)))
+    return report

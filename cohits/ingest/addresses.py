@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cohits.errors import InputError
+from cohits.messages import Message, Option
 
 _KEY_BYTES = 32
 
@@ -42,7 +43,11 @@ def key_for_logs(key_file: Path | None, *, dry_run: bool) -> bytes:
     if dry_run and (key_file is None or not Path(key_file).exists()):
         return secrets.token_bytes(_KEY_BYTES)
     if key_file is None:
-        raise InputError("a web log needs --key-file, the file that keeps the key for hashing visitors' addresses")
+        raise InputError(
+            Message(
+                "a web log needs {}, the file that keeps the key for hashing visitors' addresses", Option("key_file")
+            )
+        )
     path = Path(key_file)
     if not path.exists():
         _create_key(path)
@@ -63,7 +68,9 @@ def _create_key(path: Path) -> None:
         finally:
             os.unlink(draft)
     except OSError as error:
-        raise InputError(f"cannot create the key {path}: {error.strerror}; --key-file puts it elsewhere") from None
+        raise InputError(
+            f"cannot create the key {path}: {error.strerror}", Message("{} puts it elsewhere", Option("key_file"))
+        ) from None
 
 
 def _read_key(path: Path) -> bytes:
@@ -72,7 +79,8 @@ def _read_key(path: Path) -> bytes:
             key = file.read(4096).strip()
     except OSError as error:
         raise InputError(
-            f"cannot read {path}, the key that hashes visitors' addresses: {error.strerror}; --key-file names another"
+            f"cannot read {path}, the key that hashes visitors' addresses: {error.strerror}",
+            Message("{} names another", Option("key_file")),
         ) from None
     if len(key) < _KEY_BYTES:
         raise InputError(f"{path} is too short to be the key that hashes visitors' addresses: restore it from a backup")

@@ -7,6 +7,7 @@ from datetime import UTC, timedelta, timezone
 import polars as pl
 
 from cohits.ingest import limits
+from cohits.ingest.problems import Problem, Quoted
 from cohits.ingest.publication import VAGUE, Gate, Verdict, verdict
 from cohits.ingest.readers.markup import html_to_text
 from cohits.ingest.records import Article, Origin
@@ -15,6 +16,7 @@ from cohits.ingest.rows import Rows
 from cohits.ingest.table import ROW
 from cohits.ingest.time_columns import read_times
 from cohits.ingest.timestamps import read_time, zone_named
+from cohits.messages import Message, Option
 from cohits.times import NO_TIME, now
 
 _TEXT_FIELDS = ("title", "lead", "text", "url", "topic")
@@ -101,14 +103,14 @@ def _gate(rows: Rows, name: str, gate: Gate) -> pl.Series:
     known = {value: meaning == "withdrawn" for value, meaning in meanings.items() if meaning}
     withdrawn = text.replace_strict(known, default=None, return_dtype=pl.Boolean)
 
-    def cause(at: int) -> str:
-        choice = quoted(text[at].strip() if gate == "status" else f"{name.strip()}:{text[at].strip()}")
-        return (
-            f"{name.strip()} {quoted(text[at])} is not known to mean published or withdrawn: "
-            f"pass --status {choice}=published or {choice}=withdrawn"
+    def problem(row: int) -> Problem:
+        key = Quoted(quoted(text[row].strip() if gate == "status" else f"{name.strip()}:{text[row].strip()}"))
+        return Problem(
+            f"{name.strip()} {quoted(text[row])} is not known to mean published or withdrawn",
+            Message("pass {} or {}", Option("statuses", {key: "published"}), Option("statuses", {key: "withdrawn"})),
         )
 
-    rows.reject(withdrawn.is_null() & text.is_not_null(), cause)
+    rows.reject(withdrawn.is_null() & text.is_not_null(), problem)
     # That a row is a post, or has no password, does not say that it is published.
     return (
         withdrawn.set(~withdrawn.fill_null(False), None)

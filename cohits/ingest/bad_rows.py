@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
@@ -10,10 +12,24 @@ from cohits.cells import text_cell
 from cohits.errors import InputError
 from cohits.files import replacing
 from cohits.ingest import limits  # noqa: F401 (it raises the csv module's limit on a cell)
+from cohits.messages import Message, Option, Spelling, as_keyword
 
 OWN_COLUMNS = ["bad_input", "bad_row", "bad_cause"]
 
 Row = dict[str, str]
+
+# The file is written in the middle of a load, so the interface cannot spell its causes afterwards, as it does errors.
+cause_spelling: ContextVar[Spelling] = ContextVar("cause_spelling", default=as_keyword)
+
+
+@contextmanager
+def causes_spelled(spelling: Spelling) -> Iterator[None]:
+    """Within this block, the causes in a file of bad rows name options in this spelling."""
+    token = cause_spelling.set(spelling)
+    try:
+        yield
+    finally:
+        cause_spelling.reset(token)
 
 
 def read(path: Path) -> list[Row] | None:
@@ -40,7 +56,12 @@ def add(path: Path, rows: Iterable[Row]) -> None:
     """Put these after the rows that the file has. One that is there already is not written twice."""
     earlier = read(path) if path.is_file() else []
     if earlier is None and path.stat().st_size:
-        raise InputError(f"--bad-rows {path} exists and is not a file of bad rows: move it, or choose another name")
+        raise InputError(
+            Message(
+                "{} exists and is not a file of bad rows: move it, or choose another name",
+                Option("bad_rows", str(path)),
+            )
+        )
     rewrite(path, [*(earlier or ()), *rows])
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from cohits.errors import InputError
 from cohits.ingest.options import Kind
 from cohits.ingest.publication import Gate, gate_named
+from cohits.messages import Message, Option
 
 _ARTICLE = (
     "article_id item_id news_id post_id content_id story_id entry_id page_id doc_id document_id 記事ID 記事番号 "
@@ -72,11 +73,13 @@ def check_fields(chosen: Mapping[str, str]) -> None:
     for key in chosen:
         if not any(key.removeprefix(f"{kind}.") in fields for kind, fields in _NAMES.items()):
             known = ", ".join(_NAMES["views"] | _NAMES["articles"])
-            raise InputError(f"--column takes FIELD=COLUMN, and {key!r} is none of the fields: {known}")
+            raise InputError(
+                Message("{} takes FIELD=COLUMN, and {} is none of the fields: {}", Option("columns"), repr(key), known)
+            )
 
 
 class Columns:
-    """The usual names for one kind of input, overruled by the user's --column choices."""
+    """The usual names for one kind of input, overruled by the user's `columns` option."""
 
     def __init__(self, kind: Kind, chosen: Mapping[str, str] | None = None) -> None:
         self.kind, self._all_chosen = kind, chosen
@@ -112,8 +115,8 @@ class Columns:
             best = by_rank[min(by_rank)]
             if len(best) > 1:
                 raise InputError(
-                    f"{where}: the columns {' and '.join(repr(name.strip()) for name in best[:5])} fit {field} "
-                    f"equally: choose one with --column {field}=COLUMN, or rename the other"
+                    f"{where}: the columns {' and '.join(repr(name.strip()) for name in best[:5])} fit {field} equally",
+                    Message("choose one with {}, or rename the other", Option("columns", {field: "COLUMN"})),
                 )
             mapping[field] = best[0]
             if min(by_rank) < 0:

@@ -22,6 +22,7 @@ from cohits.ingest.report import Report, Watch
 from cohits.ingest.rows import Rows
 from cohits.ingest.spool import Spool
 from cohits.ingest.views import check_views, check_wide_views
+from cohits.messages import Message, Option
 from cohits.progress import track
 from cohits.scratch import Scratch
 
@@ -45,7 +46,9 @@ class Inputs:
         self._pairs = self._read_views(views, for_views)
         self.pair_count, self.view_count = self._pairs.pair_count, self._pairs.view_count
         if missing := (for_articles.sought | for_views.sought) - for_articles.found - for_views.found:
-            raise InputError(f"--column names {min(missing)!r}, but no input has such a column")
+            raise InputError(
+                Message("{} names {}, but no input has such a column", Option("columns"), repr(min(missing)))
+            )
         self._report.write_bad_rows()
         self.left_out: dict[str, int] = dict(self._report.left_out.most_common())
         self.notes: list[str] = self._report.notes

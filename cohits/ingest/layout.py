@@ -15,7 +15,8 @@ from cohits.ingest.rows import Rows
 from cohits.ingest.spool import Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
 from cohits.ingest.time_columns import date_orders
-from cohits.ingest.timestamps import DateOrder
+from cohits.ingest.timestamps import EITHER_ORDER, DateOrder
+from cohits.messages import Message, Option
 from cohits.scratch import Scratch
 
 _TIME_FIELDS = ("time", "date", "published", "edited")
@@ -71,8 +72,8 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
             found = set().union(*(date_orders(rows.cells(field)) for field in _TIME_FIELDS if field in rows.mapping))
             if found >= {"day-first", "month-first"}:
                 raise InputError(
-                    f"{rows.table.name}: some dates have the day first and some the month: "
-                    "--date-order day-first or month-first says which are right"
+                    f"{rows.table.name}: some dates have the day first and some the month",
+                    Message("{} says which are right", EITHER_ORDER),
                 )
             order = next(filter(None, found), None)
             if order is None and (found or waiting):
@@ -84,12 +85,13 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
             waiting, frames = [], Spool(scratch)
         rows.date_order = rows.date_order or order
         yield rows
-    if waiting:  # no row is to blame, so --bad-rows is no way past this
+    if waiting:  # no row is to blame, so a file of bad rows is no way past this
         rows = next(release())
         field = next(field for field in _TIME_FIELDS if None in date_orders(rows.cells(field)))
         raise InputError(
             f"{rows.table.name}: day and month cannot be told apart in the column {quoted(rows.mapping[field])}, "
-            f"which has dates such as {quoted(rows.text(field).max())}: pass --date-order day-first or month-first"
+            f"which has dates such as {quoted(rows.text(field).max())}",
+            Message("pass {}", EITHER_ORDER),
         )
 
 
@@ -108,7 +110,9 @@ def _mapping(table: Table, names: list[str], columns: Columns, options: Options)
     mapping = (Columns(columns.kind) if table.own_columns else columns).mapping(names, table.name)
     if columns.kind == "articles":
         if not mapping.keys() & {"title", "lead", "text"} and columns.names_a_reader(names):
-            raise InputError(f"{table.name}: it names readers and has no title or text: pass it with --views")
+            raise InputError(
+                f"{table.name}: it names readers and has no title or text", Message("pass it with {}", Option("views"))
+            )
     elif "user_id" not in mapping:
         raise _missing("user_id", table, names, columns)
     elif _is_wide(names, mapping, options):
@@ -137,10 +141,13 @@ def _is_wide(names: list[str], mapping: dict[str, str], options: Options) -> boo
 
 def _missing(field: str, table: Table, names: list[str], columns: Columns) -> InputError:
     wanted = "the reader" if field == "user_id" else "the article's id or URL"
-    wide = ", or --wide if each column is an article" * (columns.kind == "views" and field == "article_id")
+    advice = Message("name one {}, or pass {}", field, Option("columns", {field: "COLUMN"}))
+    if columns.kind == "views" and field == "article_id":
+        advice = Message("{}, or {} if each column is an article", advice, Option("wide", True))
     return InputError(
         f"{table.name}: no column of these {columns.kind} holds {wanted}; there {'are' if names[1:] else 'is'} "
-        f"{_listed(names)}. Name one {field}, or pass --column {field}=COLUMN{wide}"
+        f"{_listed(names)}",
+        advice,
     )
 
 

@@ -13,8 +13,10 @@ import polars as pl
 from cohits.cells import text_cell
 from cohits.errors import InputError
 from cohits.ingest import bad_rows as bad_rows_file
+from cohits.ingest.problems import BadRowsError, Problem
 from cohits.ingest.spool import Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
+from cohits.messages import Message, Option
 from cohits.scratch import Scratch
 
 _SHOWN = 5
@@ -56,20 +58,22 @@ class Report:
         self._bad_rows = Spool(scratch)
         self._header = dict.fromkeys(bad_rows_file.OWN_COLUMNS)
 
-    def add_bad_rows(self, table: Table, chunk: pl.DataFrame, causes: dict[int, str]) -> None:
-        """Refuses the input, unless the user asked for a file of bad rows. `causes` is by position in the chunk."""
-        positions = sorted(causes)
+    def add_bad_rows(self, table: Table, chunk: pl.DataFrame, problems: dict[int, Problem]) -> None:
+        """Refuse the input, unless the user asked for a file of bad rows. `problems` is by position in the chunk."""
+        positions = sorted(problems)
         if self.bad_rows_path is None:
-            firsts = {causes[at]: at for at in reversed(positions)}  # so that one cause does not hide the others
+            # The first row with each cause is shown, so that one cause does not hide the others.
+            firsts = {problems[row].cause: row for row in reversed(positions)}
             shown = sorted(list(dict.fromkeys([*sorted(firsts.values())[:_SHOWN], *positions[:_SHOWN]]))[:_SHOWN])
-            lines = [f"{table.name}, {table.unit} {chunk[ROW][at]}: {causes[at]}" for at in shown]
+            listed = [problems[row].about(f"{table.name}, {table.unit} {chunk[ROW][row]}:") for row in shown]
             if len(positions) > _SHOWN:
-                lines.append(f"and at least {len(positions) - _SHOWN:,} more bad rows")
-            raise InputError("\n".join(lines) + ". Nothing was loaded; --bad-rows FILE loads the other rows")
+                listed.append(Problem(f"and at least {len(positions) - _SHOWN:,} more bad rows"))
+            raise BadRowsError(listed)
+        spelling = bad_rows_file.cause_spelling.get()
         bad = chunk[positions].drop(PROBLEM, strict=False).cast(pl.String).rename({ROW: "\0"})
         bad = bad.with_columns(
             pl.Series("bad_row", bad["\0"]),
-            pl.Series("bad_cause", [causes[at] for at in positions]),
+            pl.Series("bad_cause", [problems[row].spelled(spelling) for row in positions]),
             bad_input=pl.lit(table.name),
         ).drop("\0")
         self._header.update(dict.fromkeys(bad.columns))
@@ -87,6 +91,6 @@ class Report:
             elif self.left_out["bad rows"] or not self.bad_rows_path.exists():
                 bad_rows_file.add(self.bad_rows_path, rows)
         except OSError as error:
-            raise InputError(f"--bad-rows {self.bad_rows_path}: {error.strerror}") from None
+            raise InputError(Message("{}: {}", Option("bad_rows", str(self.bad_rows_path)), error.strerror)) from None
         if count := self.left_out["bad rows"]:
             self.notes.append(f"{self.bad_rows_path}: {count:,} bad {'row' if count == 1 else 'rows'} written")

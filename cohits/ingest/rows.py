@@ -7,12 +7,14 @@ import polars as pl
 
 from cohits.ingest import limits
 from cohits.ingest.options import Options
+from cohits.ingest.problems import Problem
 from cohits.ingest.publication import Gate
 from cohits.ingest.report import Report, quoted
 from cohits.ingest.table import PROBLEM, Table
 from cohits.ingest.time_columns import read_times
 from cohits.ingest.timestamps import DateOrder, zone_named
 from cohits.ingest.urls import url_key
+from cohits.messages import Message
 
 # What makes an id unusable, as a pattern and a cause.
 _BAD_IDS = {
@@ -32,7 +34,7 @@ class Rows:
         self.date_order: DateOrder | None = options.date_order
         self.gates: dict[str, Gate] = {}  # the columns that say whether an article is published
         self.standing = np.ones(chunk.height, bool)
-        self._causes: dict[int, str] = {}
+        self._problems: dict[int, Problem] = {}
         if PROBLEM in chunk:
             self.reject(chunk[PROBLEM].is_not_null(), lambda at: chunk[PROBLEM][at])
 
@@ -76,10 +78,10 @@ class Rows:
 
     def times(self, field: str, cells: pl.Series | None = None) -> np.ndarray:
         cells = self.cells(field) if cells is None else cells
-        times, causes = read_times(cells, zone_named(self.options.timezone), self.date_order)
+        times, problems = read_times(cells, zone_named(self.options.timezone), self.date_order)
         unreadable = np.zeros(len(times), bool)
-        unreadable[list(causes)] = True
-        self.reject(unreadable, lambda at: f"{self.mapping[field].strip()} {quoted(cells[at])} {causes[at]}")
+        unreadable[list(problems)] = True
+        self.reject(unreadable, lambda row: problems[row].about(f"{self.mapping[field].strip()} {quoted(cells[row])}"))
         return times
 
     def leave_out(self, where: pl.Series | np.ndarray, cause: str) -> None:
@@ -87,18 +89,24 @@ class Rows:
         if count := len(self._take(where)):
             self.report.left_out[cause] += count
 
-    def reject(self, where: pl.Series | np.ndarray, cause: Callable[[int], str]) -> None:
+    def reject(self, where: pl.Series | np.ndarray, cause: Callable[[int], str | Problem]) -> None:
         """Marks bad rows. A row keeps the first cause that it was given."""
         for position in self._take(where).tolist():
-            self._causes[position] = cause(position)
+            problem = cause(position)
+            self._problems[position] = problem if isinstance(problem, Problem) else Problem(problem)
 
-    def reject_cells(self, where: pl.Series | np.ndarray, field: str, cause: str) -> None:
-        self.reject(where, lambda at: f"{self.mapping[field].strip()} {quoted(self.cells(field)[at])} {cause}")
+    def reject_cells(
+        self, where: pl.Series | np.ndarray, field: str, cause: str, advice: Message | None = None
+    ) -> None:
+        def problem(row: int) -> Problem:
+            return Problem(f"{self.mapping[field].strip()} {quoted(self.cells(field)[row])} {cause}", advice)
+
+        self.reject(where, problem)
 
     def finish(self, checked: pl.DataFrame) -> pl.DataFrame:
         """Reports the bad rows, and returns those of `checked` that still stand."""
-        if self._causes:
-            self.report.add_bad_rows(self.table, self.chunk, self._causes)
+        if self._problems:
+            self.report.add_bad_rows(self.table, self.chunk, self._problems)
         return checked if self.standing.all() else checked.filter(self.standing)
 
     def _limit_length(self, ids: pl.Series, field: str) -> None:

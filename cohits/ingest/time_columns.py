@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import polars as pl
 
+from cohits.ingest.problems import Problem
 from cohits.ingest.timestamps import COMPACT_DATE, FIRST, LAST, UNIX_UNITS, DateOrder, read_time
 from cohits.times import NO_TIME, SECOND
 
@@ -19,7 +20,7 @@ _YEAR_LAST = r"^\s*(\d\d?)[-/](\d\d?)[-/]\d{4}"
 _YEAR_1000 = -30_610_224_000 * SECOND  # polars would read the 17 of 17/03/22 as a year
 
 
-def read_times(column: pl.Series, zone: tzinfo, order: DateOrder | None) -> tuple[np.ndarray, dict[int, str]]:
+def read_times(column: pl.Series, zone: tzinfo, order: DateOrder | None) -> tuple[np.ndarray, dict[int, Problem]]:
     """The times, with NO_TIME for empty and unreadable cells, and the cause for each unreadable position."""
     times = np.full(len(column), NO_TIME)
     if column.dtype.is_temporal():
@@ -27,7 +28,7 @@ def read_times(column: pl.Series, zone: tzinfo, order: DateOrder | None) -> tupl
     elif len(column) >= _WORTH_VECTORISING:
         times = _from_common_text(column, zone)
     rest = np.flatnonzero(times == NO_TIME)
-    causes: dict[int, str] = {}
+    problems: dict[int, Problem] = {}
     known: dict[str | None, int] = {None: NO_TIME}
     for position, text in zip(rest.tolist(), column.gather(rest).cast(pl.String).to_list(), strict=True):
         try:
@@ -35,8 +36,8 @@ def read_times(column: pl.Series, zone: tzinfo, order: DateOrder | None) -> tupl
                 known[text] = read_time(text, zone, order)
             times[position] = known[text]
         except ValueError as error:
-            causes[position] = str(error)
-    return times, causes
+            problems[position] = Problem.of(error)
+    return times, problems
 
 
 def date_orders(column: pl.Series) -> set[DateOrder | None]:

@@ -8,9 +8,12 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from cohits.errors import InputError
+from cohits.messages import Message, Option
 from cohits.times import DAY, NO_TIME, SECOND, from_datetime
 
 DateOrder = Literal["day-first", "month-first"]
+
+EITHER_ORDER = Message("{} or {}", Option("date_order", "day-first"), Option("date_order", "month-first"))
 
 FIRST, LAST = from_datetime(datetime.min), from_datetime(datetime.max)
 # A number's size tells its unit: (from, up to, microseconds a unit). Each range starts in 1973.
@@ -79,7 +82,9 @@ def zone_named(name: str) -> tzinfo:
             return _fixed_zone(name.lower(), None)
         return _fixed_zone(None, name) if re.fullmatch(r"[+-]\d\d?(:?\d\d)?", name) else ZoneInfo(name)
     except (KeyError, ValueError, OSError, AttributeError):
-        raise InputError(f"--timezone {name!r} is not a zone such as Asia/Tokyo or +09:00") from None
+        raise InputError(
+            Message("{} {} is not a zone such as Asia/Tokyo or +09:00", Option("timezone"), repr(name))
+        ) from None
 
 
 def _from_number(number: Decimal, zone: tzinfo) -> int:
@@ -89,7 +94,10 @@ def _from_number(number: Decimal, zone: tzinfo) -> int:
     for start, end, unit in (*UNIX_UNITS, (10**17, 10**19, Decimal("0.001"))):
         if start <= number < end:
             return int(number * unit)
-    raise ValueError("is neither a Unix time after 1973 nor an Excel date; --column time= loads views without times")
+    raise InputError(
+        "is neither a Unix time after 1973 nor an Excel date",
+        Message("{} loads views without times", Option("columns", {"time": ""})),
+    )
 
 
 def _from_words(text: str, order: DateOrder | None) -> datetime:
@@ -103,7 +111,7 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
     year, month, day = part["year"], part["month"], part["day"]
     if part.get("mark") in ("/", "-") and order is None:
         if len(year) == 2 or (int(day) != int(month) and max(int(day), int(month)) <= 12):
-            raise ValueError("does not show which number is the day: pass --date-order day-first or month-first")
+            raise InputError("does not show which number is the day", Message("pass {}", EITHER_ORDER))
         order = "day-first" if int(day) > 12 else "month-first"
     if part.get("mark") and order == "month-first":  # with dots, the day comes first unless the user says not
         day, month = month, day

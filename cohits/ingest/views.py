@@ -17,6 +17,7 @@ from cohits.ingest.report import quoted
 from cohits.ingest.rows import Rows
 from cohits.ingest.table import PROBLEM, ROW
 from cohits.ingest.urls import matcher
+from cohits.messages import Message, Option
 from cohits.times import NO_TIME
 
 # What exports write for an unknown visitor.
@@ -102,7 +103,7 @@ def _times(rows: Rows, users: pl.Series, articles: pl.Series) -> np.ndarray:
     if watch := rows.report.watch:
         ahead = watch.ever_ahead(ahead & rows.standing, moments, users, articles)
     when = "is in the future" + ", or was when it was first seen" * bool(watch)
-    rows.reject_cells(ahead, field, f"{when}: is its time zone right? --timezone sets it")
+    rows.reject_cells(ahead, field, when, Message("is its time zone right? {} sets it", Option("timezone")))
     return moments
 
 

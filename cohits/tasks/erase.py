@@ -10,6 +10,7 @@ from cohits.graph.writing.edit import edit
 from cohits.graph.writing.forgotten import Forgotten
 from cohits.graph.writing.unfinished import finish
 from cohits.ingest import addresses
+from cohits.messages import Message, Option
 from cohits.scratch import clear_abandoned
 from cohits.tasks import outputs
 from cohits.tasks.refresh.record import clear_error
@@ -21,7 +22,9 @@ def forget(store: Store, users: list[str], address: str | None, key_file: Path, 
     if settings.saved(metadata)["address_key"]:
         unknown = set(users).difference(store.read.known_readers(users))
         if any(map(addresses.is_address, unknown)):
-            raise InputError("a web log's visitor is not stored under their address: give it with --address")
+            raise InputError(
+                "a web log's visitor is not stored under their address", Message("give it with {}", Option("address"))
+            )
     if address:
         settings.check_key(metadata, addresses.key_name(key_file), key_file)
         users = [*users, addresses.reader_id(address, key_file)]

@@ -37,7 +37,7 @@ def do_everything(site):
 def test_another_applications_nodes_are_refused_and_left_alone_under_a_prefix(neo4j):
     neo4j.query(FOREIGN)
     before = theirs(neo4j)
-    with pytest.raises(cohits.StoreError, match=r"--database.*--label-prefix"):
+    with pytest.raises(cohits.StoreError, match=r"database=.*label_prefix="):
         cohits.open(neo4j.uri)
     assert neo4j.query("MATCH (n) RETURN count(n)") == [[3]]
     with cohits.open(neo4j.uri, label_prefix="News") as site:

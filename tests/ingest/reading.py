@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from cohits.cli.spelling import with_flags
 from cohits.errors import InputError
 from cohits.ingest.inputs import read_inputs
 from cohits.ingest.options import Options
@@ -40,6 +41,7 @@ class Read:
 
 
 def refusal(articles=None, views=None, **options):
+    """The refusal as the command line prints it."""
     with pytest.raises(InputError) as caught:
         Read(articles, views, **options)
-    return str(caught.value)
+    return with_flags(caught.value)

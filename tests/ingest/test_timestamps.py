@@ -69,7 +69,7 @@ def views(*moments):
 def test_the_zone_applies_only_to_times_without_one():
     read = Read(views=views("2024-01-01 09:00", "2024-01-01T00:00Z", 1704067200), timezone="Asia/Tokyo")
     assert read.pairs["u", "a"] == ([at("2024-01-01")], 0)
-    with pytest.raises(InputError, match="--timezone"):
+    with pytest.raises(InputError, match="timezone="):
         Options(timezone="Tokyo")
 
 

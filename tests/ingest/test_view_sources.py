@@ -37,7 +37,7 @@ def test_the_key_is_private_stable_and_made_only_when_needed(tmp_path):
     log, key = write(tmp_path / "access.log", line(address="2001:DB8:0::1")), tmp_path / "keys/key"
     Read(views=log, key_file=key, dry_run=True)
     Read(views=[{"user_id": "u", "url": "/a"}], key_file=key)
-    with pytest.raises(InputError, match="--key-file"):
+    with pytest.raises(InputError, match="key_file="):
         reader_id("2001:db8::1", key)
     first = Read(views=log, key_file=key).pairs
     assert list(first) == [(reader_id("2001:db8::1", key), "/story")]

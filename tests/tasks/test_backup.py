@@ -67,7 +67,7 @@ def test_an_export_replaces_only_an_earlier_backup(tmp_path):
         for target in (tmp_path / "site.db", tmp_path, tmp_path / "nowhere/backup.jsonl"):
             with pytest.raises(cohits.InputError):
                 site.export(target)
-        with pytest.raises(cohits.InputError, match="--backup"):
+        with pytest.raises(cohits.InputError, match="backup="):
             site.ingest(views=tmp_path / "backup.jsonl.gz")
         assert site.status().views == 755
 

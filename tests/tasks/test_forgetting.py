@@ -69,7 +69,7 @@ def test_forgetting_by_address(site, tmp_path):
     (tmp_path / "access.log").write_text(LOG_LINE.format("198.18.0.2") + LOG_LINE.format("198.18.0.3"))
     site.ingest(views=tmp_path / "access.log")
     assert not any("198.18" in user for user in site.graph().readers)
-    with pytest.raises(cohits.InputError, match="--address"):
+    with pytest.raises(cohits.InputError, match="address="):
         site.forget("198.18.0.2")
     assert site.forget(address="198.18.0.2") == 1
     site.ingest(views=tmp_path / "access.log")

@@ -18,6 +18,7 @@ from cohits.errors import RefreshRunningError, StoreError, StoreUnavailableError
 from cohits.graph.stores.interface import FORMAT, Metadata, T, Transaction
 from cohits.graph.stores.labels import prefixed
 from cohits.graph.stores.neo4j_queries import Neo4jQueries
+from cohits.messages import Message, Option
 
 _RETRY_SECONDS = 5
 _WRITE_SECONDS = 600  # so that a frozen writer cannot hold the metadata for ever
@@ -165,8 +166,12 @@ class Neo4jStore:
     def _create(self, *, allowed: bool) -> None:
         if self.read.value("foreign_nodes"):
             raise StoreError(
-                f"{self.name} holds another application's {self.prefix}User or {self.prefix}Article nodes: choose "
-                "another database with --database, or give ours other labels with --label-prefix"
+                f"{self.name} holds another application's {self.prefix}User or {self.prefix}Article nodes",
+                Message(
+                    "choose another database with {}, or give ours other labels with {}",
+                    Option("database"),
+                    Option("label_prefix"),
+                ),
             )
         if not allowed:
             raise StoreError(f"{self.name} holds no cohits store: load one with 'cohits ingest'")

@@ -10,6 +10,7 @@ from cohits.graph.stores.interface import Metadata, T, Transaction
 from cohits.graph.stores.sqlite_file import StoreFile
 from cohits.graph.stores.sqlite_queries import SqliteQueries
 from cohits.graph.stores.sqlite_wal import identity
+from cohits.messages import Message, Option
 
 
 class SqliteStore:
@@ -19,7 +20,10 @@ class SqliteStore:
     def __init__(self, path: Path, *, create: bool, migrate: bool = True) -> None:
         self.name = str(path)
         if not create and not path.exists():
-            raise StoreError(f"there is no store at {path}: load one with 'cohits ingest', or name it with --store")
+            raise StoreError(
+                f"there is no store at {path}",
+                Message("load one with 'cohits ingest', or name it with {}", Option("store")),
+            )
         self._named = path.absolute()
         self._connections: dict[threading.Thread, tuple[StoreFile, SqliteQueries]] = {}
         self._following = threading.Lock()

@@ -12,6 +12,7 @@ from cohits.errors import StoreError, StoreUnavailableError
 from cohits.graph.stores import sqlite_wal
 from cohits.graph.stores.interface import FORMAT, Metadata
 from cohits.graph.stores.sqlite_queries import SqliteQueries, translated
+from cohits.messages import Message, Option
 from cohits.scratch import Scratch
 
 _APPLICATION_ID = int.from_bytes(b"coHi")
@@ -185,7 +186,9 @@ def _signature(path: Path) -> tuple[int, ...] | None:
 def _has_tables(queries: SqliteQueries) -> bool:
     [(owner, tables)] = queries.rows("SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id")
     if tables and owner != _APPLICATION_ID:
-        raise StoreError(f"{queries.name} is another application's database: choose another file with --store")
+        raise StoreError(
+            f"{queries.name} is another application's database", Message("choose another file with {}", Option("store"))
+        )
     return bool(tables)
 
 

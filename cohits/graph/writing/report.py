@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from cohits.messages import Message, Option, Spelling, as_keyword
+
 
 @dataclass
 class IngestReport:
@@ -21,6 +23,7 @@ class IngestReport:
     uncatalogued: list[str] = field(default_factory=list)  # new ids in the views that no article has
     left_out: Counter[str] = field(default_factory=Counter)  # cause -> rows
     notes: list[str] = field(default_factory=list)
+    warnings: list[Message] = field(default_factory=list)  # notes that name an option
     dry_run: bool = False  # then the store was not consulted, and everything counts as added
 
     def add(self, other: "IngestReport") -> None:
@@ -31,7 +34,11 @@ class IngestReport:
                 setattr(self, name, getattr(self, name) + value)
 
     def __str__(self) -> str:
-        lines = list(self.notes)
+        return self.spelled(as_keyword)
+
+    def spelled(self, spelling: Spelling) -> str:
+        """Return the report as text, with its options as an interface writes them."""
+        lines = [*self.notes, *(warning.spelled(spelling) for warning in self.warnings)]
         if self.dry_run:
             lines.append(
                 f"Would load {self.articles_added:,} articles and {self.views_added:,} views, known ones included"
@@ -52,7 +59,7 @@ class IngestReport:
         if self.edits_misdated:
             lines.append(
                 f"Edited in the future, and so dated by their arrival: {self.edits_misdated:,} rows. "
-                "Is their time zone right? --timezone sets it."
+                f"Is their time zone right? {spelling(Option('timezone'))} sets it."
             )
         if self.urls_missed and not self.urls_matched:
             lines.append("No URL matched an article. Such URLs are recommended only while the store has no articles.")

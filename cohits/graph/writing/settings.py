@@ -7,6 +7,7 @@ from typing import Any
 from cohits.errors import InputError
 from cohits.graph.stores.interface import Metadata
 from cohits.graph.writing.edit import Edit
+from cohits.messages import Message, Option
 from cohits.times import DAY, NO_TIME, Duration, duration, in_words, now
 
 FOREVER = 0
@@ -29,8 +30,10 @@ def check_key(metadata: Metadata, name: str, key_file: Path) -> None:
     """With another key every visitor would be counted anew, and the forgotten would come back."""
     if saved(metadata)["address_key"] not in (None, name):
         raise InputError(
-            f"{key_file} is not the key that this store's web logs were loaded with: give that one with --key-file, "
-            "or, if it is lost, ingest with --new-key"
+            f"{key_file} is not the key that this store's web logs were loaded with",
+            Message(
+                "give that one with {}, or, if it is lost, ingest with {}", Option("key_file"), Option("new_key", True)
+            ),
         )
 
 

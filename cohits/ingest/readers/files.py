@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from cohits.errors import InputError
 from cohits.ingest import limits
+from cohits.messages import Message, Option
 from cohits.times import now
 
 MARKDOWN = (".md", ".markdown", ".mdx")
@@ -135,7 +136,9 @@ class File:
                     text.seek(0)
                 yield text
         except UnicodeError:
-            raise InputError(f"{self.name}: it is not all {self.encoding} text: --encoding names another") from None
+            raise InputError(
+                f"{self.name}: it is not all {self.encoding} text", Message("{} names another", Option("encoding"))
+            ) from None
 
     def read_line(self, text: IO[str]) -> str:
         line = text.readline(limits.LINE_CHARACTERS + 1)

@@ -11,6 +11,7 @@ from cohits.ingest.options import Kind, Options
 from cohits.ingest.readers import delimited, frames, json_records, logs, mind, workbooks
 from cohits.ingest.readers.files import MARKDOWN, File, is_input
 from cohits.ingest.table import Table
+from cohits.messages import Message, Option
 
 Format = Literal[
     "delimited", "JSON", "Parquet", "workbook", "empty",
@@ -43,7 +44,7 @@ def format_of(file: File, columns: Columns) -> Format:
     if not start.strip() and len(start) < _START_CHARACTERS:
         return "empty"
     if start.startswith('{"cohits":'):
-        raise InputError(f"{file.name}: it is a backup: pass it with --backup")
+        raise InputError(f"{file.name}: it is a backup", Message("pass it with {}", Option("backup")))
     if file.suffix in MARKDOWN:
         return "document"
     if _JSON.match(start) or file.suffix in (".json", ".jsonl", ".ndjson"):

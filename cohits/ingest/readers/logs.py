@@ -12,11 +12,13 @@ from typing import Any
 from cohits.errors import InputError
 from cohits.ingest import limits
 from cohits.ingest.addresses import hashed
+from cohits.ingest.problems import LOAD_THE_REST
 from cohits.ingest.readers.files import File
 from cohits.ingest.readers.values import record_chunks
 from cohits.ingest.table import Table
 from cohits.ingest.timestamps import read_time
 from cohits.ingest.urls import url_key
+from cohits.messages import Message
 
 _QUOTED = r'[^"\\]*+(?:\\.[^"\\]*+)*+'
 LINE = re.compile(
@@ -62,7 +64,8 @@ def _views(file: File, key: bytes, left_out: Counter[str], lenient: bool) -> Ite
     if malformed > _MALFORMED_SHARE * number and not lenient:
         raise InputError(
             f"{file.name}: {malformed:,} of {number:,} lines, more than 1%, are not in the combined log format; "
-            f"the first is line {first_malformed}. Nothing was loaded. --bad-rows FILE loads the other lines."
+            f"the first is line {first_malformed}. Nothing was loaded",
+            Message("{} loads the other lines", LOAD_THE_REST),
         )
 
 

@@ -22,6 +22,7 @@ from cohits.ingest.readers.formats import KINDS, Format, format_of, read_table
 from cohits.ingest.readers.values import record_chunks
 from cohits.ingest.report import Report
 from cohits.ingest.table import Table
+from cohits.messages import Message, Option
 from cohits.scratch import Scratch
 
 
@@ -90,7 +91,9 @@ class Reader:
             file = files.pop()
             found = format_of(file, self.columns)
             if KINDS.get(found, self.columns.kind) != self.columns.kind:
-                raise InputError(f"{file.name}: this {found} holds {KINDS[found]}: pass it with --{KINDS[found]}")
+                raise InputError(
+                    f"{file.name}: this {found} holds {KINDS[found]}", Message("pass it with {}", Option(KINDS[found]))
+                )
             if found == "document":
                 documents.append(File(file.path, file.name, file.encoding))
             elif found == "empty":
@@ -126,7 +129,9 @@ class Reader:
     def _file(self, path: Path) -> File:
         file, bad_rows = File(path, shown(path), self.options.encoding), self.report.bad_rows_path
         if bad_rows and bad_rows.exists() and bad_rows.samefile(path):
-            raise InputError(f"--bad-rows {bad_rows} is also an input, and would be overwritten")
+            raise InputError(
+                Message("{} is also an input, and would be overwritten", Option("bad_rows", str(bad_rows)))
+            )
         if path.is_file():
             return file
         with file.open_bytes() as pipe:

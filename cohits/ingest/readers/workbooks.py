@@ -14,6 +14,7 @@ from cohits.ingest.columns import HEADER_ROWS, Columns
 from cohits.ingest.readers.files import File
 from cohits.ingest.readers.values import cell, record_chunks
 from cohits.ingest.table import Table, column_names
+from cohits.messages import Message, Option
 
 _EXACT_BELOW = 10**15  # Excel keeps 15 digits of a number
 _LAST_ROW = 2**20
@@ -42,7 +43,10 @@ def _choose_sheet(book: Any, file: File, columns: Columns, wanted: str | None) -
     titles = [sheet.title for sheet in book.worksheets]
     if wanted is not None:
         if wanted not in titles:
-            raise InputError(f"{file.name}: --sheet {wanted!r} is none of its sheets: {', '.join(map(repr, titles))}")
+            listed = ", ".join(map(repr, titles))
+            raise InputError(
+                Message("{}: {} {} is none of its sheets: {}", file.name, Option("sheet"), repr(wanted), listed)
+            )
         return wanted
     fitting = []
     for sheet in book.worksheets:
@@ -51,7 +55,8 @@ def _choose_sheet(book: Any, file: File, columns: Columns, wanted: str | None) -
             fitting.append(sheet.title)
     if len(fitting) > 1:
         raise InputError(
-            f"{file.name}: the sheets {' and '.join(map(repr, fitting))} all hold {columns.kind}: choose with --sheet"
+            f"{file.name}: the sheets {' and '.join(map(repr, fitting))} all hold {columns.kind}",
+            Message("choose with {}", Option("sheet")),
         )
     return str((fitting or titles)[0])
 

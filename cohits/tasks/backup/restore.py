@@ -17,6 +17,7 @@ from cohits.graph.writing.report import IngestReport
 from cohits.graph.writing.unfinished import finish
 from cohits.graph.writing.uniting import mark_format_1
 from cohits.ingest.records import Article, Views
+from cohits.messages import Message, Option
 from cohits.scoring import registry
 from cohits.tasks.backup.lines import Line, read
 from cohits.tasks.erase import clear_forgotten
@@ -38,7 +39,7 @@ def restore(store: Store | None, path: Path, *, dry_run: bool = False) -> Ingest
     report = IngestReport(readers_deleted=erasing.adopt_forgotten(store, head.salts, hashes))
     if hashes:
         clear_forgotten(store)
-    report.notes += edit(store, _adopt_settings, dict(head.settings), next(store.read.readers(), None) is None)
+    report.add(edit(store, _adopt_settings, dict(head.settings), next(store.read.readers(), None) is None))
     about_articles = (line for line in read(path) if line.article or line.id)
     for lines in weighed_batches(about_articles, _weight, _ARTICLES_AT_ONCE * _CHARACTERS_AN_ARTICLE):
         report.add(_load_articles(store, lines))
@@ -62,28 +63,35 @@ def _check(path: Path) -> tuple[Line, IngestReport, int, set[str]]:
         for name, values in head.settings.methods.items():
             registry.make(name, values)
     except InputError as error:
-        raise InputError(f"{path}, line 1: {error}") from None
+        raise InputError(Message("{}, line 1: {}", path, error.cause), error.advice) from None
     return head, report, pairs, hashes
 
 
-def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> list[str]:
+def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> IngestReport:
     """The store's own settings stand, and the backup's fill the gaps. Returns what the user should hear of.
 
     A retention period would delete the store's own views, so it is taken only while there are none.
     """
-    ours, notes = settings.saved(current.metadata), []
+    ours, report = settings.saved(current.metadata), IngestReport()
     taken = {name: value for name, value in theirs.items() if ours[name] is None and value is not None}
     taken["methods"] = {name: values | ours["methods"].get(name, {}) for name, values in theirs["methods"].items()}
     if not no_readers:
         taken.pop("retention", None)
     if theirs["retention"] and theirs["retention"] != ours["retention"]:
-        outcome = "now this store's" if "retention" in taken else "not taken over: 'cohits prune --retain' sets one"
-        notes.append(f"The backup's retention of {in_words(theirs['retention'])} is {outcome}")
+        retention = f"The backup's retention of {in_words(theirs['retention'])}"
+        if "retention" in taken:
+            report.notes.append(f"{retention} is now this store's")
+        else:
+            report.warnings.append(
+                Message("{} is not taken over: 'cohits prune' sets one with {}", retention, Option("retain"))
+            )
     if theirs["address_key"] and ours["address_key"] not in (None, theirs["address_key"]):
-        notes.append("The backup's web logs were loaded with another key, so their visitors count as other readers")
+        report.notes.append(
+            "The backup's web logs were loaded with another key, so their visitors count as other readers"
+        )
     if any(taken.values()) or "retention" in taken:
         settings.save(current, taken)
-    return notes
+    return report
 
 
 def _weight(line: Line) -> int:
