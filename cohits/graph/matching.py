@@ -1,29 +1,20 @@
 """Which article a viewed URL stands for."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from cohits.batching import batches
+from cohits.graph.stores.interface import Reads
 from cohits.ingest.urls import candidates, post_id, url_key
-
-if TYPE_CHECKING:
-    from cohits.graph.stores.interface import Reads
 
 _URLS_AT_ONCE = 20_000
 
 
-def waiting_key(url: str) -> str:
-    """The key under which the views of an unmatched URL wait: the one that all its candidates have in common."""
-    key = url_key(url)
-    return f"/?p={post}" if (post := post_id(key)) else candidates(key)[-1]
-
-
-def match(reads: "Reads", urls: Iterable[str]) -> dict[str, str]:
+def match(reads: Reads, urls: Iterable[str]) -> dict[str, str]:
     """The id of the catalogued article for each URL that has one."""
     return {url: one for some in batches(urls, _URLS_AT_ONCE) for url, one in _match(reads, some).items()}
 
 
-def _match(reads: "Reads", urls: list[str]) -> dict[str, str]:
+def _match(reads: Reads, urls: list[str]) -> dict[str, str]:
     keys = {url: url_key(url) for url in urls}
     options = {url: candidates(key) for url, key in keys.items()}
     posts = {url: post for url, key in keys.items() if (post := post_id(key))}

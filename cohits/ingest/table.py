@@ -11,7 +11,6 @@ from cohits.times import now
 ROW = "\0row"  # where the user finds the row: a number, or a file's name
 PROBLEM = "\0problem"  # optional: why the reader could not make sense of the row
 
-CHUNK_ROWS = 250_000
 CHUNK_CHARACTERS = 8_000_000
 
 

@@ -50,6 +50,12 @@ def candidates(key: str) -> list[str]:
     return list(dict.fromkeys([key, path, _PAGE.sub("", path)]))
 
 
+def waiting_key(url: str) -> str:
+    """Return the key under which the views of an unmatched URL wait: the one that all its candidates share."""
+    key = url_key(url)
+    return f"/?p={post}" if (post := post_id(key)) else candidates(key)[-1]
+
+
 def matcher(patterns: str | Sequence[str]) -> Callable[[str], bool]:
     """Tests a key against patterns, in which * stands for anything. /blog also covers all that is under it."""
     globs = []

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from cohits.errors import StoreError
-from cohits.graph.matching import waiting_key
 from cohits.ingest.records import Pair, Views
-from cohits.ingest.urls import is_url
+from cohits.ingest.urls import is_url, waiting_key
 from cohits.times import NO_TIME
 
 if TYPE_CHECKING:

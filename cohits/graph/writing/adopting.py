@@ -1,13 +1,14 @@
 """Giving articles the views that named their URL before they arrived."""
 
 from cohits.batching import batches
-from cohits.graph.matching import match, waiting_key
+from cohits.graph.matching import match
 from cohits.graph.stores.interface import Reads, Store, StoredArticle
 from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.hiding import set_hidden
 from cohits.graph.writing.uniting import differences, renamed
 from cohits.graph.writing.views import portions
 from cohits.ingest.records import Pair
+from cohits.ingest.urls import waiting_key
 
 _URLS_AT_ONCE = 2_000
 
