@@ -3,10 +3,12 @@
 import json
 from contextlib import suppress
 from datetime import UTC, timedelta, timezone
+from typing import Any
 
 import polars as pl
 
 from cohits.ingest import limits
+from cohits.ingest.fields import ARTICLE_FIELDS, FIELD_KINDS
 from cohits.ingest.problems import Problem, Quoted
 from cohits.ingest.publication import VAGUE, Gate, Verdict, verdict
 from cohits.ingest.readers.markup import html_to_text
@@ -19,7 +21,6 @@ from cohits.ingest.timestamps import read_time, zone_named
 from cohits.messages import Message, Option
 from cohits.times import NO_TIME, now
 
-_TEXT_FIELDS = ("title", "lead", "text", "url", "topic")
 _ANOTHER_ZONE = timezone(timedelta(hours=1))
 
 
@@ -35,11 +36,11 @@ def check_articles(rows: Rows) -> pl.DataFrame:
         rows.reject(ids.str.contains("^(Total|TOTAL|Grand [Tt]otal|合計|総計)$"), lambda _: "this is a row of totals")
     checked = {"id": ids}
     for field in rows.mapping:
-        if field in (*_TEXT_FIELDS, "category", "subcategory"):
-            checked[field] = _text(rows, field)
-        elif field in ("published", "edited"):
+        if FIELD_KINDS.get(field) == "time":
             times, cells = pl.Series(rows.times(field)), rows.cells(field)
             checked[field] = times.set(cells.is_null(), None) if cells.dtype == pl.String else times
+        elif field in FIELD_KINDS:
+            checked[field] = _text(rows, field)
     if rows.mapping.get("text", "").strip().lower() == "post_content":  # a dump of WordPress's table
         checked["text"] = checked["text"].map_elements(html_to_text, pl.String)
     if (published := _after_embargoes(rows, checked.get("published"))) is not None:
@@ -63,18 +64,20 @@ def check_articles(rows: Rows) -> pl.DataFrame:
 
 
 def to_articles(checked: pl.DataFrame) -> list[Article]:
-    return [
-        Article(
-            id=row["id"],
-            categories=_categories(row.get("category"), row.get("subcategory")),
-            published_at=row.get("published"),
-            edited_at=None if row.get("edited") == NO_TIME else row.get("edited"),
-            withdrawn=row["withdrawn"],
-            origin=Origin(row["written"], row.get("zoned", True)),
-            **{field: row.get(field) for field in _TEXT_FIELDS},
-        )
-        for row in checked.iter_rows(named=True)
-    ]
+    """Make a record of each row of a frame from `check_articles`."""
+    values: dict[str, list[Any]] = {"id": checked["id"].to_list(), "withdrawn": checked["withdrawn"].to_list()}
+    list_columns: dict[str, list[list[str | None]]] = {}  # several fields may fill one list
+    for field in ARTICLE_FIELDS:
+        if field.name in checked and field.kind in ("list", "list item"):
+            list_columns.setdefault(field.attribute, []).append(checked[field.name].to_list())
+        elif field.name in checked:
+            values[field.attribute] = checked[field.name].to_list()
+    values |= {attribute: list(map(_names, *columns)) for attribute, columns in list_columns.items()}
+    if "edited_at" in values:  # an empty cell clears any other field, but the stored edit time must stay
+        values["edited_at"] = [None if time == NO_TIME else time for time in values["edited_at"]]
+    zoned = checked["zoned"].to_list() if "zoned" in checked else [True] * checked.height
+    values["origin"] = list(map(Origin, checked["written"].to_list(), zoned))
+    return [Article(**dict(zip(values, row, strict=True))) for row in zip(*values.values(), strict=True)]
 
 
 def _withdrawn(rows: Rows) -> pl.Series:
@@ -149,13 +152,13 @@ def _text(rows: Rows, field: str) -> pl.Series:
     too_long = text.str.len_chars() > limits.ARTICLE_CHARACTERS
     rows.reject_cells(too_long, field, f"is longer than the limit of {limits.ARTICLE_CHARACTERS:,} characters")
     if text.str.contains("\0", literal=True).any():
-        nested = r"^\x00[\[{]" if field in _TEXT_FIELDS else r'^\x00(\{|\[[^"\]])'
+        nested = r"^\x00[\[{]" if FIELD_KINDS[field] == "text" else r'^\x00(\{|\[[^"\]])'
         rows.reject_cells(text.str.contains(nested), field, "is a list or an object, not text")
         text = text.str.replace_all("\0", "", literal=True)
     return text
 
 
-def _categories(*cells: str | None) -> list[str] | None:
+def _names(*cells: str | None) -> list[str] | None:
     if all(cell is None for cell in cells):
         return None
     names = (name.replace("\0", "").encode(errors="ignore").decode() for cell in cells if cell for name in _split(cell))

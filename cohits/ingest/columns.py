@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from cohits.errors import InputError
+from cohits.ingest.fields import ARTICLE_FIELDS, URL_COLUMNS
 from cohits.ingest.options import Kind
 from cohits.ingest.publication import Gate, gate_named
 from cohits.messages import Message, Option
@@ -13,24 +14,12 @@ _ARTICLE = (
     "article_id item_id news_id post_id content_id story_id entry_id page_id doc_id document_id 記事ID 記事番号 "
     "アイテムID ニュースID 投稿ID コンテンツID"
 )
-_URL = "url page_location page_url page_path article_url link permalink 記事URL ページURL リンク"
 
 # For each field, the names that mean it, then vaguer names that count only when none of those is there.
 _NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
     "articles": {
         "article_id": (_ARTICLE, "id", "article item guid"),
-        "title": ("title headline post_title article_title タイトル 記事タイトル 見出し 題名", "name subject 件名"),
-        "lead": ("lead first_paragraph 記事第1段落 第1段落 リード リード文", "summary abstract excerpt 概要 要約 抜粋",
-                 "description"),
-        "text": ("text body content full_text post_content article_text article_body 本文 記事全文 記事本文", "内容"),
-        "url": (_URL, "path uri"),
-        "category": ("category categories main_category カテゴリ カテゴリー メインカテゴリ", "section genre ジャンル"),
-        "subcategory": ("subcategory サブカテゴリ サブカテゴリー",),
-        "topic": ("topic トピック",),
-        "published": ("published published_at publish_date published_date publication_date pub_date date_published "
-                      "publish_time post_date 公開日 公開日時 配信日 配信日時 投稿日 投稿日時 掲載日",
-                      "date datetime timestamp 日付 日時", "created_at created time"),
-        "edited": ("edited edited_at updated updated_at modified modified_at last_modified 更新日 更新日時",),
+        **{field.name: field.columns for field in ARTICLE_FIELDS},
         # A table may have several of these, and all count. publication.py has their usual names.
         "withdrawn": (),
         "status": (),
@@ -41,7 +30,7 @@ _NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
                     "ユーザーID ユーザID 読者ID 会員ID モニターID", "user reader visitor ユーザー ユーザ 読者",
                     "session_id"),
         "article_id": (_ARTICLE, "article item 記事"),
-        "url": (_URL, "path page uri ページ"),
+        "url": (URL_COLUMNS, "path page uri ページ"),
         "time": ("time timestamp datetime viewed_at view_time read_at clicked_at click_time event_time "
                  "event_timestamp ts 日時 時刻 閲覧日時 閲覧時刻 アクセス日時 タイムスタンプ", "created_at"),
         "date": ("date event_date view_date 日付 閲覧日", "day"),

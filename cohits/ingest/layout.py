@@ -8,6 +8,7 @@ import polars as pl
 from cohits.errors import InputError
 from cohits.ingest import limits
 from cohits.ingest.columns import Columns
+from cohits.ingest.fields import ARTICLE_FIELDS
 from cohits.ingest.options import Options
 from cohits.ingest.publication import gate_named, verdict
 from cohits.ingest.report import Report, quoted
@@ -19,7 +20,7 @@ from cohits.ingest.timestamps import EITHER_ORDER, DateOrder
 from cohits.messages import Message, Option
 from cohits.scratch import Scratch
 
-_TIME_FIELDS = ("time", "date", "published", "edited")
+_TIME_FIELDS = ("time", "date", *(field.name for field in ARTICLE_FIELDS if field.kind == "time"))
 
 
 def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, report: Report) -> Iterator[Rows]:

@@ -22,7 +22,8 @@ class Origin(NamedTuple):
 class Article:
     """One row of an input. None means that the input does not say, so the stored value stays.
 
-    An empty string, an empty list or NO_TIME clears the stored value.
+    An empty string, an empty list or NO_TIME clears the stored value. Each of `fields.ARTICLE_FIELDS` has its
+    attribute here, and the rules of merging and the backup take every attribute but `origin` as content.
     """
 
     id: str

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, create_model, model_validator
 
+from cohits.ingest.fields import ARTICLE_FIELDS, ArticleField
 from cohits.ingest.timestamps import parse_time
 from cohits.ingest.views import NO_READER
 from cohits.results import Basis, Recommendation
@@ -32,7 +33,8 @@ def _method(name: str) -> str:
 
 Id = Annotated[str, BeforeValidator(as_id)]
 Ids = Annotated[tuple[Id, ...], Field(max_length=MAX_IDS, fail_fast=True)]
-Time = Annotated[str | int | float | None, Field(description="ISO 8601 or Unix seconds; UTC unless it names a zone")]
+_TIME_FORMAT = "ISO 8601 or Unix seconds; UTC unless it names a zone"
+Time = Annotated[str | int | float | None, Field(description=_TIME_FORMAT)]
 MethodName = Annotated[str, Field(json_schema_extra={"enum": [*METHODS]}), AfterValidator(_method)]
 
 
@@ -88,19 +90,22 @@ class View(_Request):
         return {"user_id": self.user_id, "article_id": self.article_id, "url": self.url, "time": to_datetime(moment)}
 
 
-class Article(_Request):
+def _posted(field: ArticleField) -> Any:
+    """Return the type and the default with which a request may give one of an article's fields."""
+    if field.kind == "time":
+        return Time, Field(None, description=f"{field.description}: {_TIME_FORMAT}")
+    names = Annotated[list[str], Field(fail_fast=True)]
+    return str | names | None if field.kind == "list" else str | None, Field(None, description=field.description)
+
+
+_ARTICLE_FIELDS: dict[str, Any] = {"article_id": (Id | None, None)} | {
+    field.name: _posted(field) for field in ARTICLE_FIELDS
+}
+
+
+class Article(create_model("ArticleFields", __base__=_Request, **_ARTICLE_FIELDS)):  # type: ignore[misc]
     """It needs `article_id` or `url`. A field that is left out keeps its stored value, and null clears it."""
 
-    article_id: Id | None = None
-    title: str | None = None
-    lead: str | None = None
-    text: str | None = None
-    url: str | None = None
-    category: str | Annotated[list[str], Field(fail_fast=True)] | None = None
-    subcategory: str | None = None
-    topic: str | None = None
-    published: Time = None
-    edited: Time = None
     withdrawn: bool = False
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cohits.ingest import limits
+from cohits.ingest.fields import ARTICLE_FIELDS
 from cohits.ingest.publication import VAGUE, gate_named
 from cohits.ingest.readers.files import MARKDOWN, File
 from cohits.ingest.readers.markup import html_to_text
@@ -18,15 +19,7 @@ from cohits.ingest.table import Table
 LIVEDOOR = re.compile(r"(https?://\S+)\n(\d{4}-\d\d-\d\dT\S+)\n(.*)\n?")  # URL, time and title
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(.*?)^\1[ \t]*$", re.DOTALL | re.MULTILINE)
 _FRONT_MATTER_CHARACTERS = 50_000
-_KEYS = {
-    "article_id": ("id",),
-    "title": ("title",),
-    "lead": ("description", "summary", "excerpt"),
-    "url": ("url", "permalink"),
-    "category": ("categories", "category"),
-    "published": ("date", "pubdate", "publishdate"),
-    "edited": ("lastmod", "updated", "last_modified_at"),
-}
+_KEYS = {"article_id": ("id",)} | {field.name: field.front_matter for field in ARTICLE_FIELDS}
 
 
 def read_documents(files: Iterable[File], root: Path, name: str, left_out: Counter[str]) -> Table:

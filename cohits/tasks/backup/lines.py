@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, StrictStr, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, TypeAdapter, ValidationError, create_model
 
 from cohits.batching import batches
 from cohits.errors import InputError
 from cohits.graph.stores.interface import FORMAT
 from cohits.graph.writing.provenance import Provenance
 from cohits.ingest import limits
+from cohits.ingest.fields import ARTICLE_FIELDS, FieldKind
 from cohits.ingest.readers.files import File
 from cohits.times import NO_TIME
 
 # Format 1 has all of a reader's views on one line, so a line may be far longer than in other input.
 _LINE_BYTES = 256 * 2**20
 _VALUES = 8_000_000, 16_000_000  # in a line: always allowed, and the most; between them, two for each byte of the file
-_MOST_KEYS = 20
+_MOST_KEYS = 11 + len(ARTICLE_FIELDS)  # in one object: more than a line or an article has
 
 _Id = Annotated[StrictStr, Field(min_length=1, max_length=limits.ID_BYTES, pattern="^[^\\x00]*$")]
 _Text = Annotated[StrictStr, Field(max_length=limits.ARTICLE_CHARACTERS)]
@@ -42,16 +43,14 @@ class Settings(_Part):
     address_key: str | None = None
 
 
-class SavedArticle(_Part):
-    id: _Id
-    title: _Text | None = None
-    lead: _Text | None = None
-    text: _Text | None = None
-    url: _Text | None = None
-    categories: Annotated[list[_Text], Field(fail_fast=True)] | None = None
-    topic: _Text | None = None
-    published_at: _Moment | None = None
-    edited_at: _Moment | None = None
+_Names = Annotated[list[_Text], Field(fail_fast=True)]
+_TYPES: dict[FieldKind, Any] = {"text": _Text, "list": _Names, "list item": _Names, "time": _Moment}
+_CONTENT: dict[str, Any] = {field.attribute: (_TYPES[field.kind] | None, None) for field in ARTICLE_FIELDS}
+
+
+class SavedArticle(create_model("Content", __base__=_Part, id=(_Id, ...), **_CONTENT)):  # type: ignore[misc]
+    """An article in a backup, with the attributes of `records.Article`."""
+
     withdrawn: bool | None = None
 
 
