@@ -21,7 +21,7 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def weighed_batches(items: Iterable[T], weight: Callable[[T], int], most: int) -> Iterator[list[T]]:
-    """Batches that weigh at most `most`. An item that weighs more is a batch alone."""
+    """Yield batches that weigh at most `most`. An item that weighs more is a batch alone."""
     batch: list[T] = []
     total = 0
     for item in items:
@@ -34,14 +34,14 @@ def weighed_batches(items: Iterable[T], weight: Callable[[T], int], most: int) -
 
 
 def ahead(work: Callable[[T], Result], items: Iterable[T], depth: int = 3) -> Iterator[Result]:
-    """Like map, but a few items early, so that a server works while the last result is being used."""
+    """Map `work` in threads, `depth` items early, so that a server works while the last result is being used."""
     with ThreadPoolExecutor(depth) as pool:
         running: deque[Future[Result]] = deque()
         for item in items:
             running.append(pool.submit(work, item))
             if len(running) > depth:
                 yield running.popleft().result()
-        yield from (one.result() for one in running)
+        yield from (future.result() for future in running)
 
 
 def without_collections(items: Iterable[T]) -> Iterator[T]:
@@ -62,6 +62,6 @@ def without_collections(items: Iterable[T]) -> Iterator[T]:
 def in_parts(work: Callable[[slice], None], rows: int, parts: int) -> None:
     """Call `work` on slices of the rows, on every core. numpy, scipy and numba let go of the interpreter's lock."""
     parts = max(1, min(parts, rows))
-    slices = [slice(rows * at // parts, rows * (at + 1) // parts) for at in range(parts)]
+    slices = [slice(rows * part // parts, rows * (part + 1) // parts) for part in range(parts)]
     with ThreadPoolExecutor(CORES) if parts > 1 else nullcontext() as pool:
         deque((pool.map if pool else map)(work, slices), 0)

@@ -21,7 +21,7 @@ _PATIENCE_SECONDS = 5 if sys.platform == "win32" else 0
 
 
 def drafts(path: Path) -> list[Path]:
-    """Unfinished versions of a file: being written, or left by a killed process."""
+    """Return the unfinished versions of a file, which are being written or were left by a killed process."""
     return list(path.parent.glob(f".{escape(path.name)}.*.part"))
 
 
@@ -34,7 +34,10 @@ def delete_abandoned_drafts(path: Path) -> None:
 
 
 def patiently(action: Callable[..., object], *arguments: object, **options: object) -> None:
-    """Windows refuses to replace or delete a file for as long as anyone has it open."""
+    """Call `action`, and on Windows retry it for a while.
+
+    Windows refuses to replace or delete a file for as long as anyone has it open.
+    """
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:
@@ -48,7 +51,10 @@ def patiently(action: Callable[..., object], *arguments: object, **options: obje
 
 @contextmanager
 def replacing(path: Path, mode: int | None = None) -> Iterator[BinaryIO]:
-    """Without a `mode`, the new file keeps the permissions of the old."""
+    """Yield a new file that takes the place of `path` if the block succeeds.
+
+    Without a `mode`, it keeps the permissions of the old one.
+    """
     path = Path(os.path.realpath(path))  # write through a link, not over it
     if not path.parent.is_dir():
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")

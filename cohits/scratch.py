@@ -28,6 +28,7 @@ class Scratch(ExitStack):
 
 
 def clear_abandoned() -> None:
+    """Delete the scratch folders whose process has died."""
     from filelock import FileLock
 
     # A folder gets its first file only once it is locked, and the lock dies with its process.

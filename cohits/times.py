@@ -28,12 +28,12 @@ def to_datetime(micros: int | None) -> datetime | None:
 
 
 def from_datetime(moment: datetime) -> int:
-    """A time without a zone is in UTC."""
+    """Return a datetime as microseconds. One without a zone is in UTC."""
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1)
 
 
 def duration(value: Duration) -> int:
-    """The microseconds in a timedelta, or in text such as 90s, 15m, 2h, 30d or 1w."""
+    """Return the microseconds in a timedelta, or in text such as 90s, 15m, 2h, 30d or 1w."""
     micros = 0
     if isinstance(value, timedelta):
         micros = value // timedelta(microseconds=1)
@@ -47,6 +47,7 @@ def duration(value: Duration) -> int:
 
 
 def in_words(micros: int) -> str:
+    """Return a duration in the largest unit that divides it, such as "2 days" or "90 minutes"."""
     units = {"day": DAY, "hour": HOUR, "minute": MINUTE}
     name, size = next(((name, size) for name, size in units.items() if micros % size == 0), ("second", SECOND))
     return f"{micros / size:g} {name}{'s' * (micros != size)}"

@@ -10,19 +10,21 @@ _URLS_AT_ONCE = 20_000
 
 
 def match(reads: Reads, urls: Iterable[str]) -> dict[str, str]:
-    """The id of the catalogued article for each URL that has one."""
-    return {url: one for some in batches(urls, _URLS_AT_ONCE) for url, one in _match(reads, some).items()}
+    """Return the id of the catalogued article for each URL that has one."""
+    return {url: article for batch in batches(urls, _URLS_AT_ONCE) for url, article in _match(reads, batch).items()}
 
 
 def _match(reads: Reads, urls: list[str]) -> dict[str, str]:
     keys = {url: url_key(url) for url in urls}
-    options = {url: candidates(key) for url, key in keys.items()}
+    candidate_keys = {url: candidates(key) for url, key in keys.items()}
     posts = {url: post for url, key in keys.items() if (post := post_id(key))}
-    found = reads.keys([*keys, *posts.values()], list({key for some in options.values() for key in some}))
-    ids = {one.id for one in found if one.catalogued}
-    by_key = {one.url_key: one.id for one in sorted(found, reverse=True) if one.catalogued}  # the smallest id wins
+    stored = reads.keys(
+        [*keys, *posts.values()], list({key for url_keys in candidate_keys.values() for key in url_keys})
+    )
+    ids = {key.id for key in stored if key.catalogued}
+    by_key = {key.url_key: key.id for key in sorted(stored, reverse=True) if key.catalogued}  # the smallest id wins
     matched = {}
-    for url, (exact, *looser) in options.items():
+    for url, (exact, *looser) in candidate_keys.items():
         post = posts.get(url)
         choices = [url if url in ids else None, by_key.get(exact), post if post in ids else None]
         if article := next(filter(None, [*choices, *map(by_key.get, looser)]), None):

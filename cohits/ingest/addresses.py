@@ -15,11 +15,12 @@ _KEY_BYTES = 32
 
 
 def reader_id(address: str, key_file: Path) -> str:
-    """The id under which a web log's views from this address were stored."""
+    """Return the id under which a web log's views from this address were stored."""
     return hashed(address, _read_key(Path(key_file)))
 
 
 def hashed(address: str, key: bytes) -> str:
+    """Return a reader's id for an address. Every spelling of one IP address gives the same id."""
     address = address.strip().lower()
     with suppress(ValueError):  # a host name is hashed as it is
         parsed = ipaddress.ip_address(address.strip("[]"))
@@ -34,12 +35,12 @@ def is_address(text: str) -> bool:
 
 
 def key_name(key_file: Path) -> str:
-    """Tells keys apart, and says nothing of what they are."""
+    """Return a fingerprint that tells keys apart and reveals nothing of them."""
     return hashed("the name of this key", _read_key(Path(key_file)))
 
 
 def key_for_logs(key_file: Path | None, *, dry_run: bool) -> bytes:
-    """The key, which is made on first use. A dry run makes none."""
+    """Return the key in `key_file`, creating it on first use. A dry run creates no file."""
     if dry_run and (key_file is None or not Path(key_file).exists()):
         return secrets.token_bytes(_KEY_BYTES)
     if key_file is None:

@@ -25,7 +25,11 @@ _ANOTHER_ZONE = timezone(timedelta(hours=1))
 
 
 def check_articles(rows: Rows) -> pl.DataFrame:
-    """A column for the id and for each other field that the table has."""
+    """Check a chunk of articles, report its bad rows, and return the good ones.
+
+    The frame has a column for the id and for each other field that the table has. It adds `withdrawn`, `written` (when
+    the source was written) and, where it matters, `zoned` (whether the edit time names its zone).
+    """
     if rows.table.loaded_lines and rows.table.unit == "line":
         rows.leave_out(rows.chunk[ROW] <= rows.table.loaded_lines, "loaded before the file grew")
     ids = rows.ids("article_id")
@@ -58,8 +62,10 @@ def check_articles(rows: Rows) -> pl.DataFrame:
         else rows.chunk[ROW].replace_strict(written, return_dtype=pl.Int64)
     )
     if "edited" in checked and withdrawn.any():  # a time that names its zone reads the same in any
-        here, there = (read_times(rows.cells("edited"), zone, rows.date_order)[0] for zone in (UTC, _ANOTHER_ZONE))
-        checked["zoned"] = pl.Series(here == there)
+        in_utc, in_another_zone = (
+            read_times(rows.cells("edited"), zone, rows.date_order)[0] for zone in (UTC, _ANOTHER_ZONE)
+        )
+        checked["zoned"] = pl.Series(in_utc == in_another_zone)
     return rows.finish(pl.DataFrame(checked))
 
 
@@ -81,24 +87,29 @@ def to_articles(checked: pl.DataFrame) -> list[Article]:
 
 
 def _withdrawn(rows: Rows) -> pl.Series:
-    """True if any column says so, False if one says that it is published, and null if none says anything."""
-    said = [_gate(rows, name, gate) for name, gate in rows.gates.items()]
-    said.append(pl.Series(dtype=pl.Boolean).clear(rows.chunk.height))
-    return pl.select(pl.max_horizontal(one.alias(str(at)) for at, one in enumerate(said))).to_series()
+    """Return True for a row that any column withdraws, else False if one publishes it, and null if none says."""
+    verdicts = [_gate(rows, name, gate) for name, gate in rows.gates.items()]
+    verdicts.append(pl.Series(dtype=pl.Boolean).clear(rows.chunk.height))
+    return pl.select(pl.max_horizontal(column.alias(str(index)) for index, column in enumerate(verdicts))).to_series()
 
 
 def _gate(rows: Rows, name: str, gate: Gate) -> pl.Series:
+    """Return what one column says of each row: True for withdrawn, False for published, and null for nothing.
+
+    A row whose value is not known is rejected.
+    """
     cells = rows.chunk[name]
     text = cells if cells.dtype == pl.String else cells.cast(pl.String).fill_null("")
     values = text.drop_nulls().unique().to_list()
-    meanings = {value: verdict(gate, name.strip(), value, rows.options.statuses) for value in values}
+    meanings = {value: verdict(gate, value, column=name.strip(), chosen=rows.options.statuses) for value in values}
     if gate in VAGUE and not any(meanings.values()):
         return pl.Series(dtype=pl.Boolean).clear(len(text))
     if gate in ("flag", "until"):
         meanings = {value: meanings[value] or _by_time(rows, gate, value) for value in values}
     elif gate == "other status":  # it decides nothing, but a word such as draft in it needs the user's answer
         meanings = {
-            value: meanings[value] or (None if verdict("status", name, value, {}) == "withdrawn" else "published")
+            value: meanings[value]
+            or (None if verdict("status", value, column=name, chosen={}) == "withdrawn" else "published")
             for value in values
         }
     elif gate == "password":
@@ -123,14 +134,14 @@ def _gate(rows: Rows, name: str, gate: Gate) -> pl.Series:
 
 
 def _by_time(rows: Rows, gate: Gate, value: str) -> Verdict | None:
-    """The time at which an article goes, or its embargo ends."""
+    """Judge a cell that holds the time at which an article goes, or its embargo ends. Return None if it is no time."""
     if (moment := _moment(rows, value)) is None:
         return None
     return "withdrawn" if gate == "flag" and NO_TIME < moment <= now() else "published"
 
 
 def _after_embargoes(rows: Rows, published: pl.Series | None) -> pl.Series | None:
-    """An embargo is the earliest time of publication, so it ends by itself."""
+    """Return the publication times, each delayed to the end of its embargo, which thus ends by itself."""
     for name in (name for name, gate in rows.gates.items() if gate == "until"):
         text = rows.chunk[name].cast(pl.String)
         ends = {value: _moment(rows, value) or NO_TIME for value in text.drop_nulls().unique().to_list()}
@@ -159,6 +170,7 @@ def _text(rows: Rows, field: str) -> pl.Series:
 
 
 def _names(*cells: str | None) -> list[str] | None:
+    """Return the distinct names in one row's cells of a list field, or None if no cell is given."""
     if all(cell is None for cell in cells):
         return None
     names = (name.replace("\0", "").encode(errors="ignore").decode() for cell in cells if cell for name in _split(cell))
@@ -166,7 +178,7 @@ def _names(*cells: str | None) -> list[str] | None:
 
 
 def _split(cell: str) -> list[str]:
-    """Several categories are a JSON list, or names between bars."""
+    """Return the names in a cell, which is a JSON list or has bars between them."""
     if cell.startswith("["):
         with suppress(ValueError, RecursionError):
             return [str(name) for name in json.loads(cell)]

@@ -33,7 +33,7 @@ def causes_spelled(spelling: Spelling) -> Iterator[None]:
 
 
 def read(path: Path) -> list[Row] | None:
-    """The rows, with their cells as they are in the file. None if there is no such file of ours."""
+    """Return the rows with their cells as they are in the file, or None if it is missing or not a file of bad rows."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.DictReader(file, restval="")
@@ -43,6 +43,7 @@ def read(path: Path) -> list[Row] | None:
 
 
 def escaped(rows: Iterable[dict[str, str | None]]) -> Iterator[Row]:
+    """Yield the rows with cells that are safe to open in a spreadsheet."""
     for row in rows:
         yield {text_cell(name): text_cell(cell or "").replace("\0", "\ufffd") for name, cell in row.items()}
 
@@ -53,7 +54,7 @@ def write(path: Path, header: Iterable[str], rows: Iterable[Row]) -> None:
 
 
 def add(path: Path, rows: Iterable[Row]) -> None:
-    """Put these after the rows that the file has. One that is there already is not written twice."""
+    """Append rows to the file, leaving out any that it has already."""
     earlier = read(path) if path.is_file() else []
     if earlier is None and path.stat().st_size:
         raise InputError(
@@ -66,6 +67,7 @@ def add(path: Path, rows: Iterable[Row]) -> None:
 
 
 def rewrite(path: Path, rows: list[Row]) -> None:
+    """Replace the file with these rows, each once, under a header of all their columns."""
     header = dict.fromkeys([*OWN_COLUMNS, *(name for row in rows for name in row if name is not None)])
     distinct = {tuple(row.get(name, "") for name in header): row for row in rows}
     if path.exists() and not path.is_file():

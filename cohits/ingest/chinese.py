@@ -29,22 +29,22 @@ _FUNCTION_WORDS = frozenset(
 
 
 def words(text: str) -> list[str]:
-    """Each word, the shorter words within it, and its characters: all simplified, and none a function word.
+    """Return each word, the shorter words within it, and its characters, simplified and without function words.
 
     The characters link what jieba cuts in different ways, such as new names, and a name with its abbreviation.
     """
-    found: list[str] = []
+    terms: list[str] = []
     for run in _RUNS.findall(simplified(text)):
         whole = ["" if word in _FUNCTION_WORDS else word for word in _jieba().cut(run)]
-        found += "".join(whole)
-        found += [word for word in _jieba().cut_for_search(run) if len(word) > 1]
+        terms += "".join(whole)
+        terms += [word for word in _jieba().cut_for_search(run) if len(word) > 1]
         if has_rare(run):
-            found += [word for word in with_rare_joined(whole) if len(word) > 1 and has_rare(word)]
-    return [word for word in found if word not in _FUNCTION_WORDS]
+            terms += [word for word in with_rare_joined(whole) if len(word) > 1 and has_rare(word)]
+    return [word for word in terms if word not in _FUNCTION_WORDS]
 
 
 def pieces(text: str) -> set[str]:
-    """Those of its `words` that the text has only within longer ones."""
+    """Return those of the text's `words` that occur only within longer ones."""
     runs = _RUNS.findall(simplified(text))
     within = {word for run in runs for word in _jieba().cut_for_search(run)}
     return within.difference(*map(_jieba().cut, runs))
@@ -55,7 +55,7 @@ def is_function_word(word: str) -> bool:
 
 
 def simplified(text: str) -> str:
-    """jieba's dictionary has only these forms. Each character keeps its position."""
+    """Convert to simplified characters, the only ones in jieba's dictionary. Each character keeps its position."""
     return text.translate(_simplified_forms())
 
 

@@ -59,6 +59,7 @@ _RANKS = {
 
 
 def check_fields(chosen: Mapping[str, str]) -> None:
+    """Raise InputError if a key of the `columns` option names no field."""
     for key in chosen:
         if not any(key.removeprefix(f"{kind}.") in fields for kind, fields in _NAMES.items()):
             known = ", ".join(_NAMES["views"] | _NAMES["articles"])
@@ -68,7 +69,7 @@ def check_fields(chosen: Mapping[str, str]) -> None:
 
 
 class Columns:
-    """The usual names for one kind of input, overruled by the user's `columns` option."""
+    """Matches the columns of one kind of input to fields, by their usual names or by the user's `columns` option."""
 
     def __init__(self, kind: Kind, chosen: Mapping[str, str] | None = None) -> None:
         self.kind, self._all_chosen = kind, chosen
@@ -82,7 +83,7 @@ class Columns:
         self.found: set[str] = set()
 
     def fields_of(self, name: str) -> list[tuple[str, int]]:
-        """The fields that a column may hold, each with a rank: the lower, the better it fits."""
+        """Return the fields that a column may hold, each with a rank: the lower, the better it fits."""
         plain = _plain(name)
         chosen = [
             (field, -2 if column.strip() == name.strip() else -1)
@@ -93,7 +94,7 @@ class Columns:
         return chosen or ([usual] if usual and self._chosen.get(usual[0]) != "" else [])
 
     def mapping(self, names: Iterable[str], where: str) -> dict[str, str]:
-        """Each field's column."""
+        """Return the best column for each field that has one. A tie is refused, naming the input as `where`."""
         self.sought = set(filter(None, self._chosen.values()))
         fits: dict[str, dict[int, list[str]]] = {}
         for name in names:
@@ -113,7 +114,10 @@ class Columns:
         return mapping
 
     def gates(self, names: Iterable[str], mapping: Mapping[str, str]) -> dict[str, Gate]:
-        """The columns that say whether an article is published. Choosing a status or a type rules out the others."""
+        """Return the columns that say whether an article is published.
+
+        Choosing a status or a type rules out the others.
+        """
         if self.kind != "articles":
             return {}
         gates = {mapping[field]: gate for field, gate in _GATE_OF_FIELD.items() if field in mapping}
@@ -125,12 +129,15 @@ class Columns:
         return gates
 
     def score(self, cells: Sequence[str]) -> int:
-        """How much a row looks like the header: the fields that it names, if one of them is an id."""
+        """Rate a row as a header: return the number of fields that it names, or 0 if none of them is an id."""
         fields = {field for cell in cells[:200] for field, _ in self.fields_of(cell)}
         return len(fields) if fields & {"user_id", "article_id", "url"} else 0
 
     def header_position(self, rows: Sequence[Sequence[str]]) -> int:
-        """Skips titles and export details. Where no row names an id, the first of the widest is the header."""
+        """Return the index of the header, below any titles and export details.
+
+        Where no row names an id, it is the first of the widest rows.
+        """
         merits = [(self.score(row), sum(bool(cell.strip()) for cell in row)) for row in rows]
         return merits.index(max(merits))
 
@@ -139,7 +146,7 @@ class Columns:
         return any(field == "user_id" for name in header[:200] for field, _ in views.fields_of(name))
 
     def fits(self, header: Sequence[str]) -> bool:
-        """Whether a table with this header holds our kind of input. Beside a text, a user is its author."""
+        """Tell whether a table with this header holds our kind of input. Beside a text, a user is its author."""
         if self.kind == "views":
             return self.names_a_reader(header)
         has_text = any(field == "text" for name in header[:200] for field, _ in self.fields_of(name))

@@ -19,10 +19,10 @@ def with_rare_joined(words: list[str]) -> list[str]:
     An empty word keeps its neighbours apart.
     """
     joined = list(words)
-    for at, word in enumerate(words):
-        if joined[at] == word and _RARE.fullmatch(word):
-            if at + 1 < len(words) and _LONE.fullmatch(words[at + 1]):
-                joined[at : at + 2] = word + words[at + 1], ""
-            elif at and _LONE.fullmatch(joined[at - 1]):
-                joined[at - 1 : at + 1] = joined[at - 1] + word, ""
+    for index, word in enumerate(words):
+        if joined[index] == word and _RARE.fullmatch(word):
+            if index + 1 < len(words) and _LONE.fullmatch(words[index + 1]):
+                joined[index : index + 2] = word + words[index + 1], ""
+            elif index and _LONE.fullmatch(joined[index - 1]):
+                joined[index - 1 : index + 1] = joined[index - 1] + word, ""
     return [word for word in joined if word]

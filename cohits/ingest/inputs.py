@@ -33,7 +33,7 @@ PAIR_BATCH = 10_000
 class Inputs:
     """Checked articles and views. The batches can be read any number of times."""
 
-    def __init__(self, articles: Any, views: Any, options: Options, scratch: Scratch, watch: Watch | None) -> None:
+    def __init__(self, *, articles: Any, views: Any, options: Options, scratch: Scratch, watch: Watch | None) -> None:
         self.article_count = 0  # withdrawals are not counted
         self._options, self._scratch = options, scratch
         self._report = Report(scratch, options.bad_rows, watch)
@@ -55,18 +55,21 @@ class Inputs:
         self.used_key = self._report.used_key
 
     def article_batches(self) -> Iterator[list[Article]]:
-        """In input order. An id may come more than once."""
+        """Yield the articles in the order of the input. An id may come more than once."""
         for frame in self._articles:
             yield from map(to_articles, frame.iter_slices(ARTICLE_BATCH))
 
     def view_batches(self, size: int = PAIR_BATCH) -> Iterator[Views]:
-        """Sorted by reader, with each pair of reader and article once. The first batch has the sample groups."""
+        """Yield the views sorted by reader, each pair of reader and article once.
+
+        The first batch has the sample groups.
+        """
         samples = self._samples
         for batch in self._pairs.batches(size):
             batch.samples, samples = samples, {}
             yield batch
         if samples:
-            yield Views([], [], [], [], samples)
+            yield Views(samples=samples)
 
     def _read_articles(self, articles: Any, columns: Columns) -> None:
         for source in split_inputs(articles):
@@ -76,18 +79,18 @@ class Inputs:
                 self.article_count += checked.height - int(checked["withdrawn"].sum())
 
     def _read_views(self, views: Any, columns: Columns) -> Pairs:
-        spool, number, table, files = Spool(self._scratch), 0, None, 0
+        spool, input_number, table, file_number = Spool(self._scratch), 0, None, 0
         for source in split_inputs(views):
-            number += 1
+            input_number += 1
             for rows in self._chunks(source, columns):
                 wide = article_columns(rows)
                 checked = check_wide_views(rows, wide, self._samples) if wide else check_views(rows, self._samples)
                 if rows.table.repeats:  # as an input of its own, a chunk's counts are not added to the others
-                    checked, number = checked.unique(), number + 1
-                table, files = rows.table, files + (rows.table is not table)
+                    checked, input_number = checked.unique(), input_number + 1
+                table, file_number = rows.table, file_number + (rows.table is not table)
                 if "dated" in checked:
-                    checked = checked.with_columns(file=pl.lit(files, pl.UInt32))
-                spool.add(checked.with_columns(input=pl.lit(number, pl.UInt32)))
+                    checked = checked.with_columns(file=pl.lit(file_number, pl.UInt32))
+                spool.add(checked.with_columns(input=pl.lit(input_number, pl.UInt32)))
         return Pairs(spool, self._scratch)
 
     def _chunks(self, source: Any, columns: Columns) -> Iterator[Rows]:
@@ -98,16 +101,16 @@ class Inputs:
 
 @contextmanager
 def read_inputs(articles: Any, views: Any, options: Options, watch: Watch | None = None) -> Iterator[Inputs]:
-    """Checks everything before it yields, or raises InputError.
+    """Check all the input and then yield it, or raise InputError.
 
-    Each of `articles` and `views` is None, a path (a file, a folder, a pattern, or "-" for standard input),
-    a pandas or polars frame, an iterable of dicts, or a list of those.
+    Each of `articles` and `views` is None, a path (a file, a folder, a pattern, or "-" for standard input), a pandas or
+    polars frame, an iterable of dicts, or a list of those.
     """
     with Scratch() as scratch:
-        yield Inputs(articles, views, options, scratch, watch)
+        yield Inputs(articles=articles, views=views, options=options, scratch=scratch, watch=watch)
 
 
 def kind_of(path: str | os.PathLike[str], options: Options | None = None) -> Kind | None:
-    """What a file holds, judging by its start. None if it is not input, or not yet."""
+    """Tell from a file's start whether it holds articles or views. Return None if it is not input, or not yet."""
     options = options or Options()
     return formats.kind_of(File(Path(path), str(path), options.encoding), options)

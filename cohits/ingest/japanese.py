@@ -24,21 +24,21 @@ _lock = threading.Lock()  # a tagger cannot be used by two threads at once
 
 
 def nouns(text: str) -> list[str]:
-    """Without numerals."""
+    """Return the nouns of a text in order, without numerals."""
     runs = _RUNS.findall(text)
-    found = []
+    words = []
     for start in range(0, len(runs), _RUNS_AT_ONCE):
         part = " ".join(runs[start : start + _RUNS_AT_ONCE])
         if has_rare(part):
-            found += [noun for run in part.split() for noun in _nouns_with_rare_kanji(run)]
+            words += [noun for run in part.split() for noun in _nouns_with_rare_kanji(run)]
         else:
             tagged, noun_ids = _tagged(part)
-            found += [word for context, word in tagged if context in noun_ids]
-    return found
+            words += [word for context, word in tagged if context in noun_ids]
+    return words
 
 
 def _nouns_with_rare_kanji(run: str) -> list[str]:
-    """MeCab takes a kanji outside the BMP for a symbol."""
+    """Return the nouns of a run that has kanji outside the BMP, which MeCab would take for symbols."""
     tagged, noun_ids = _tagged(run.translate(_COMMON_FORMS))
     words, end = [], 0
     for context, word in tagged:
@@ -48,7 +48,7 @@ def _nouns_with_rare_kanji(run: str) -> list[str]:
 
 
 def _tagged(text: str) -> tuple[Iterator[tuple[str, str]], frozenset[str]]:
-    """Each word after its context id, and the ids that nouns have."""
+    """Return a (context id, word) pair for each word, and the context ids that nouns have."""
     with _lock:
         tagger, noun_ids = _mecab()
         tagged = tagger.parse(text).split()

@@ -24,18 +24,16 @@ _TIME_FIELDS = ("time", "date", *(field.name for field in ARTICLE_FIELDS if fiel
 
 
 def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, report: Report) -> Iterator[Rows]:
-    """The chunks of one input. Its shards share a note as long as they have the same format and columns."""
+    """Yield the chunks of one input with their columns matched to fields.
+
+    Its shards share one note in the report as long as they have the same format and columns.
+    """
     noted = set()
     for table in tables:
         for chunk in table.chunks:
             names = [name for name in chunk.columns if name not in (ROW, PROBLEM)]
-            rows = Rows(
-                table,
-                chunk,
-                _mapping(table, _not_flags(chunk, names, columns), columns, options) if names else {},
-                options,
-                report,
-            )
+            mapping = _mapping(table, _not_flags(chunk, names, columns), columns, options) if names else {}
+            rows = Rows(table, chunk, mapping=mapping, options=options, report=report)
             if not names:
                 rows.reject(rows.standing, lambda _: "it has no fields")
                 rows.finish(chunk)
@@ -49,7 +47,7 @@ def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, r
 
 
 def article_columns(rows: Rows) -> list[str]:
-    """The columns of a wide table that are articles; none for any other table."""
+    """Return the columns of a wide table that are articles. Any other table has none."""
     if rows.mapping.keys() & {"article_id", "url"}:
         return []
     others = (name for name in rows.chunk.columns if name not in (ROW, PROBLEM, *rows.mapping.values()))
@@ -57,7 +55,10 @@ def article_columns(rows: Rows) -> list[str]:
 
 
 def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
-    """Holds chunks back while 01/02/2024 could be either date, until one such as 13/02/2024 settles it."""
+    """Yield the chunks with their date order set.
+
+    Chunks are held back while 01/02/2024 could be either date, until a date such as 13/02/2024 settles it.
+    """
     order: DateOrder | None = None
     waiting: list[Rows] = []
     frames = Spool(scratch)
@@ -70,14 +71,14 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
 
     for rows in chunks:
         if rows.date_order is None and order is None:
-            found = set().union(*(date_orders(rows.cells(field)) for field in _TIME_FIELDS if field in rows.mapping))
-            if found >= {"day-first", "month-first"}:
+            orders = set().union(*(date_orders(rows.cells(field)) for field in _TIME_FIELDS if field in rows.mapping))
+            if orders >= {"day-first", "month-first"}:
                 raise InputError(
                     f"{rows.table.name}: some dates have the day first and some the month",
                     Message("{} says which are right", EITHER_ORDER),
                 )
-            order = next(filter(None, found), None)
-            if order is None and (found or waiting):
+            order = next(filter(None, orders), None)
+            if order is None and (orders or waiting):
                 frames.add(rows.chunk)
                 rows.chunk = rows.chunk.clear()
                 waiting.append(rows)
@@ -97,12 +98,14 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
 
 
 def _not_flags(chunk: pl.DataFrame, names: list[str], columns: Columns) -> list[str]:
-    """A column named `published` holds either times, or true and false beside some other column of times."""
+    """Return `names` without a column `published` that holds true and false, so that another can give the times."""
     fitting = [name for name in names if ("published", 0) in columns.fields_of(name)]
     for name in fitting:
         if gate_named(name) == "published" and chunk[name].dtype == pl.String:
             values = set(chunk[name].drop_nulls().unique().head(20).to_list()) - {""}
-            if all(verdict("published", name, value, {}) for value in values) and (values or len(fitting) > 1):
+            if all(verdict("published", value, column=name, chosen={}) for value in values) and (
+                values or len(fitting) > 1
+            ):
                 return [other for other in names if other != name]
     return names
 
@@ -128,7 +131,10 @@ def _is_unnamed(name: str) -> bool:
 
 
 def _is_wide(names: list[str], mapping: dict[str, str], options: Options) -> bool:
-    """Asks for good evidence, since `user_id, story` with numbered stories would also read as counts."""
+    """Tell whether each column is an article.
+
+    This asks for good evidence, since `user_id, story` with numbered stories would also read as counts.
+    """
     others = [name for name in names if name not in mapping.values() and not _is_unnamed(name)]
     if not others or any(len(name.encode()) > limits.ID_BYTES for name in others):
         return False
@@ -153,6 +159,7 @@ def _missing(field: str, table: Table, names: list[str], columns: Columns) -> In
 
 
 def _describe(rows: Rows, names: list[str]) -> str:
+    """Return the report's note on a table: its format, and which columns are used for what."""
     if rows.table.own_columns:
         return rows.table.format
     used = [field if name == field else f"{field} from {quoted(name)}" for field, name in rows.mapping.items()]

@@ -18,4 +18,5 @@ csv.field_size_limit(max(csv.field_size_limit(), LINE_CHARACTERS))
 
 
 def unpacked_bytes(packed_bytes: int) -> int:
+    """Return the most that a compressed file of this size may unpack to."""
     return max(FREE_UNPACKED_BYTES, UNPACK_RATIO * packed_bytes)

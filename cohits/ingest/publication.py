@@ -73,20 +73,27 @@ _VALUES: dict[Gate, tuple[str, str]] = {  # what means published, and what does 
 
 
 def gate_named(column: str) -> Gate | None:
-    """A table's name before it, as in wp_posts.post_status, and a remark after it do not matter."""
+    """Return the kind of gate that a column's name suggests, or None.
+
+    A gate is a column that says whether an article is published. A table's name before it, as in wp_posts.post_status,
+    and a remark after it do not matter.
+    """
     name = re.sub(r"^.*[.:](?=.)|\(.*\)$|\?$", "", _word(column))
     return next((gate for gate, pattern in _NAMES.items() if re.fullmatch(pattern, name)), None)
 
 
-def verdict(gate: Gate, column: str, value: str, chosen: Mapping[str, Verdict]) -> Verdict | None:
-    """None for a value that is not known. The user's choice for VALUE, or for COLUMN:VALUE, comes first."""
+def verdict(gate: Gate, value: str, *, column: str, chosen: Mapping[str, Verdict]) -> Verdict | None:
+    """Return what a value in a gate's column means, or None if that is not known.
+
+    The user's choice for VALUE, or for COLUMN:VALUE, comes first.
+    """
     word = _word(value)
-    own = {_word(str(key)): choice for key, choice in chosen.items()}
-    if choice := own.get(_word(f"{column}:{value}")):
+    choices = {_word(str(key)): choice for key, choice in chosen.items()}
+    if choice := choices.get(_word(f"{column}:{value}")):
         return choice
     known = _known(gate).get(word)
     # A choice such as 1=published is about a status. It must not turn is_deleted=1 around.
-    return (own.get(word) or known) if gate in ("status", "post_type", "state") else (known or own.get(word))
+    return (choices.get(word) or known) if gate in ("status", "post_type", "state") else (known or choices.get(word))
 
 
 @cache
@@ -94,7 +101,7 @@ def _known(gate: Gate) -> dict[str, Verdict]:
     published, withdrawn = _VALUES[gate]
     words = published.split() + (_NOTHING if gate in ("flag", "until", "password") else [])
     verdicts: tuple[tuple[list[str], Verdict], ...] = (words, "published"), (withdrawn.split(), "withdrawn")
-    return {_word(word): meaning for some, meaning in verdicts for word in some}
+    return {_word(word): meaning for spellings, meaning in verdicts for word in spellings}
 
 
 def _word(value: str) -> str:

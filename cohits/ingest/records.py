@@ -8,7 +8,15 @@ from typing import NamedTuple
 from cohits.times import NO_TIME
 
 Pair = tuple[str, str]  # a reader and an article
-Row = tuple[Pair, list[int], int, dict[int, int]]  # a pair, its times, its untimed count and its repeats
+
+
+class Row(NamedTuple):
+    """One reader's views of one article: an entry of `Views`."""
+
+    pair: Pair
+    times: list[int]
+    untimed: int
+    repeats: dict[int, int]
 
 
 class Origin(NamedTuple):
@@ -58,10 +66,12 @@ class Views:
         return list(zip(self.users, self.articles, strict=True))
 
     def rows(self) -> Iterator[Row]:
-        for pair, times, untimed in zip(self.pairs(), self.times, self.untimed, strict=True):
-            yield pair, times, untimed, self.repeats.get(pair, {})
+        pairs = self.pairs()
+        repeats = (self.repeats.get(pair, {}) for pair in pairs)
+        return map(Row._make, zip(pairs, self.times, self.untimed, repeats, strict=True))
 
     def by_reader(self) -> dict[str, set[str]]:
+        """Return the articles that each reader viewed."""
         articles: dict[str, set[str]] = {user: set() for user in self.users}
         for user, article in zip(self.users, self.articles, strict=True):
             articles[user].add(article)
@@ -76,23 +86,25 @@ class Views:
             self.repeats[pair] = repeats
 
     def counts(self) -> list[int]:
-        """The number of views of each pair."""
+        """Return the number of views of each pair."""
         counts = [len(times) + untimed for times, untimed in zip(self.times, self.untimed, strict=True)]
         if self.repeats:
-            for at, pair in enumerate(self.pairs()):
-                counts[at] += sum(self.repeats.get(pair, {}).values())
+            for index, pair in enumerate(self.pairs()):
+                counts[index] += sum(self.repeats.get(pair, {}).values())
         return counts
 
     def total(self) -> int:
-        return sum(map(len, self.times)) + sum(self.untimed) + sum(sum(one.values()) for one in self.repeats.values())
+        """Return the number of views of all the pairs together."""
+        return sum(map(len, self.times)) + sum(self.untimed) + sum(sum(more.values()) for more in self.repeats.values())
 
     def select(self, wanted: list[bool]) -> "Views":
+        """Return the pairs for which `wanted` is true, with all the sample groups."""
         kept = Views(
-            list(compress(self.users, wanted)),
-            list(compress(self.articles, wanted)),
-            list(compress(self.times, wanted)),
-            list(compress(self.untimed, wanted)),
-            self.samples,
+            users=list(compress(self.users, wanted)),
+            articles=list(compress(self.articles, wanted)),
+            times=list(compress(self.times, wanted)),
+            untimed=list(compress(self.untimed, wanted)),
+            samples=self.samples,
         )
         if self.repeats:
             kept.repeats = {pair: self.repeats[pair] for pair in kept.pairs() if pair in self.repeats}

@@ -24,7 +24,7 @@ _AHEAD_A_CHUNK = 20
 
 
 def quoted(value: object) -> str:
-    """A user's value in a message: short, and with control characters spelled out."""
+    """Return a user's value for a message: in quotes, short, and with control characters spelled out."""
     text = re.sub(r"^\0(?=[\[{])", "", str(value))  # the mark of a list or an object is ours
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
@@ -36,19 +36,25 @@ class Watch:
     # Some of the views that lay in the future, each as its time and a short hash of its reader and article.
     ahead: dict[tuple[int, int], None] = field(default_factory=dict)
 
-    def ever_ahead(self, ahead: np.ndarray, times: np.ndarray, users: pl.Series, articles: pl.Series) -> np.ndarray:
-        """A view that was in the future stays a bad row when the clock has caught up, until its time is fixed."""
+    def ever_ahead(self, ahead: np.ndarray, *, times: np.ndarray, users: pl.Series, articles: pl.Series) -> np.ndarray:
+        """Mark in `ahead` also the views that an earlier reading found in the future, and return it.
 
-        def mark(at: int) -> tuple[int, int]:
-            return int(times[at]), zlib.crc32(f"{users[at]} {articles[at]}".encode()) % 2**16
+        Such a view stays a bad row when the clock has caught up, until its time is fixed. Each argument has shape
+        (rows,).
+        """
+
+        def mark(row: int) -> tuple[int, int]:
+            return int(times[row]), zlib.crc32(f"{users[row]} {articles[row]}".encode()) % 2**16
 
         suspects = np.flatnonzero(np.isin(times, [time for time, _ in self.ahead])).tolist()
         self.ahead |= dict.fromkeys(map(mark, np.flatnonzero(ahead)[-_AHEAD_A_CHUNK:].tolist()))
-        ahead[[at for at in suspects if mark(at) in self.ahead]] = True
+        ahead[[row for row in suspects if mark(row) in self.ahead]] = True
         return ahead
 
 
 class Report:
+    """Collects what one reading of the inputs leaves out, its notes and its bad rows."""
+
     def __init__(self, scratch: Scratch, bad_rows: str | os.PathLike[str] | None, watch: Watch | None) -> None:
         self.watch = watch
         self.left_out: Counter[str] = Counter()
@@ -81,7 +87,7 @@ class Report:
         self.left_out["bad rows"] += len(positions)
 
     def write_bad_rows(self) -> None:
-        """Also when there are none, so that an earlier run's file does not mislead."""
+        """Write the file of bad rows, even when there are none, so that an earlier run's file does not mislead."""
         if self.bad_rows_path is None:
             return
         rows = bad_rows_file.escaped(row for frame in self._bad_rows for row in frame.iter_rows(named=True))

@@ -27,8 +27,14 @@ _BAD_IDS = {
 
 
 class Rows:
+    """A chunk of a table while it is being checked.
+
+    `mapping` gives each field's column. `standing`, of shape (rows,), is true for the rows that have been neither
+    rejected nor left out.
+    """
+
     def __init__(
-        self, table: Table, chunk: pl.DataFrame, mapping: dict[str, str], options: Options, report: Report
+        self, table: Table, chunk: pl.DataFrame, *, mapping: dict[str, str], options: Options, report: Report
     ) -> None:
         self.table, self.chunk, self.mapping, self.options, self.report = table, chunk, mapping, options, report
         self.date_order: DateOrder | None = options.date_order
@@ -36,22 +42,23 @@ class Rows:
         self.standing = np.ones(chunk.height, bool)
         self._problems: dict[int, Problem] = {}
         if PROBLEM in chunk:
-            self.reject(chunk[PROBLEM].is_not_null(), lambda at: chunk[PROBLEM][at])
+            self.reject(chunk[PROBLEM].is_not_null(), lambda row: chunk[PROBLEM][row])
 
     def cells(self, field: str) -> pl.Series:
-        """A field's column as the reader gave it, or nulls if the table has none."""
+        """Return a field's column as the reader gave it, or nulls if the table has none."""
         if field not in self.mapping:
             return pl.Series(field, dtype=pl.String).clear(self.chunk.height)
         return self.chunk[self.mapping[field]]
 
     def text(self, field: str) -> pl.Series:
+        """Return a field's column as text, trimmed if its format has no types."""
         cells = self.cells(field)
         if cells.dtype != pl.String:
             return cells.cast(pl.String).fill_null("")
         return cells.str.strip_chars() if self.table.untyped else cells
 
     def ids(self, field: str) -> pl.Series:
-        """Ids as typed, with "" where there is none."""
+        """Return a field's ids as typed, with "" where there is none, and reject the rows whose id is unusable."""
         ids = self.text(field).fill_null("")
         if field not in self.mapping:
             return ids
@@ -68,7 +75,7 @@ class Rows:
         return ids
 
     def url_keys(self) -> pl.Series:
-        """Each row's URL key, with "" where there is no URL."""
+        """Return each row's URL key, with "" where there is no URL."""
         urls = self.text("url").fill_null("")
         self.reject_cells(urls.str.contains(r"\x00"), "url", "is not a URL")
         keys = {url: url_key(url) if url.strip() not in ("", "(not set)") else "" for url in urls.unique().to_list()}
@@ -77,6 +84,7 @@ class Rows:
         return column
 
     def times(self, field: str, cells: pl.Series | None = None) -> np.ndarray:
+        """Return a field's times, of shape (rows,), and reject the unreadable ones. `cells` replaces its column."""
         cells = self.cells(field) if cells is None else cells
         times, problems = read_times(cells, zone_named(self.options.timezone), self.date_order)
         unreadable = np.zeros(len(times), bool)
@@ -85,12 +93,12 @@ class Rows:
         return times
 
     def leave_out(self, where: pl.Series | np.ndarray, cause: str) -> None:
-        """Drops rows that are sound but not wanted, and counts them."""
+        """Drop rows that are sound but not wanted, and count them."""
         if count := len(self._take(where)):
             self.report.left_out[cause] += count
 
     def reject(self, where: pl.Series | np.ndarray, cause: Callable[[int], str | Problem]) -> None:
-        """Marks bad rows. A row keeps the first cause that it was given."""
+        """Mark rows as bad, each with `cause(its position)`. A row keeps the first cause that it was given."""
         for position in self._take(where).tolist():
             problem = cause(position)
             self._problems[position] = problem if isinstance(problem, Problem) else Problem(problem)
@@ -98,13 +106,15 @@ class Rows:
     def reject_cells(
         self, where: pl.Series | np.ndarray, field: str, cause: str, advice: Message | None = None
     ) -> None:
+        """Mark rows as bad, with a cause that follows the name of the field's column and the row's cell."""
+
         def problem(row: int) -> Problem:
             return Problem(f"{self.mapping[field].strip()} {quoted(self.cells(field)[row])} {cause}", advice)
 
         self.reject(where, problem)
 
     def finish(self, checked: pl.DataFrame) -> pl.DataFrame:
-        """Reports the bad rows, and returns those of `checked` that still stand."""
+        """Report the bad rows, and return the rows of `checked` that still stand."""
         if self._problems:
             self.report.add_bad_rows(self.table, self.chunk, self._problems)
         return checked if self.standing.all() else checked.filter(self.standing)
@@ -114,6 +124,7 @@ class Rows:
         self.reject_cells(too_long, field, f"is longer than the limit of {limits.ID_BYTES:,} bytes")
 
     def _take(self, where: pl.Series | np.ndarray) -> np.ndarray:
+        """Return the positions of the standing rows among `where`, which then stand no longer."""
         if isinstance(where, pl.Series):
             where = (where.fill_null(False) if where.has_nulls() else where).to_numpy()
         positions = np.flatnonzero(where & self.standing)

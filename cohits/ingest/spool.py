@@ -11,6 +11,8 @@ MEMORY_BYTES = 96 * 2**20
 
 
 class Spool:
+    """A list of frames that moves to scratch files once it passes MEMORY_BYTES. It can be read many times."""
+
     def __init__(self, scratch: Scratch, *, on_disk: bool = False) -> None:
         self._scratch = scratch
         self._on_disk = on_disk

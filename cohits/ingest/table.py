@@ -16,7 +16,10 @@ CHUNK_CHARACTERS = 8_000_000
 
 @dataclass
 class Table:
-    """A chunk's cells are text, dates or datetimes. Null text means "not given", and "" means "empty"."""
+    """One table of an input, in chunks.
+
+    A chunk's cells are text, dates or datetimes. Null text means "not given", and "" means "empty".
+    """
 
     name: str
     format: str
@@ -30,7 +33,10 @@ class Table:
 
 
 def column_names(header: Iterable[object]) -> list[str]:
-    """Distinct names. A name's first repeat gets a trailing space, so that both still fit a field equally."""
+    """Return distinct names for a header's cells.
+
+    A name's first repeat gets a trailing space, so that both still fit a field equally.
+    """
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = str(cell).replace("\0", "").encode(errors="replace").decode().strip() or f"({position})"

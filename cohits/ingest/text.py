@@ -31,7 +31,7 @@ _nfkc = partial(unicodedata.normalize, "NFKC")
 
 
 def analyse(texts: Sequence[str]) -> list[dict[str, int]]:
-    """How often each term occurs in each text. A text's terms depend on that text alone."""
+    """Count how often each term occurs in each text. A text's terms depend on that text alone."""
     work = sum(len(text) // 5 if text.isascii() else len(text) for text in texts)
     workers = min(CORES, _MOST_WORKERS, len(texts), work // _CHARACTERS_A_WORKER)
     # An embedded or frozen Python has no interpreter to start.
@@ -39,18 +39,18 @@ def analyse(texts: Sequence[str]) -> list[dict[str, int]]:
         return [_terms(text) for text in texts]
     shares = [[str(text) for text in texts[start::workers]] for start in range(workers)]
     with ThreadPoolExecutor(workers) as pool:
-        done = list(pool.map(_in_a_process, shares))
-    return [done[position % workers][position // workers] for position in range(len(texts))]
+        results = list(pool.map(_in_a_process, shares))
+    return [results[position % workers][position // workers] for position in range(len(texts))]
 
 
 def normalized(text: str) -> str:
-    """NFKC, without variation selectors."""
+    """Return the text in NFKC, without variation selectors."""
     # Normalizing kanji is slow, and text that is already normal is only checked. So the odd parts go first.
     return _nfkc(_MAY_BE_ODD.sub(lambda odd: _nfkc(_GLYPH_CHOICES.sub("", odd[0])), text))
 
 
 def pieces(text: str) -> set[str]:
-    """The terms of a normalized text that are only parts of its Chinese words."""
+    """Return the terms of a normalized text that are only parts of its Chinese words."""
     return set() if is_japanese(text) else chinese.pieces(text)
 
 
@@ -72,7 +72,7 @@ def _terms(text: str) -> dict[str, int]:
 
 
 def is_japanese(text: str) -> bool:
-    """Chinese may quote a word in kana, but no Japanese sentence has so few."""
+    """Tell Japanese by its share of kana. Chinese may quote a word in kana, but no Japanese sentence has so few."""
     first = _KANA.search(text)
     if first is None:
         return False
@@ -81,7 +81,10 @@ def is_japanese(text: str) -> bool:
 
 
 def _may_be_japanese(han: str) -> bool:
-    """A headline of kanji alone. Chinese soon shows a character that Japanese lacks, or many that it has given up."""
+    """Tell whether Han characters could be a Japanese headline of kanji alone.
+
+    Chinese soon shows a character that Japanese lacks, or many that it has given up.
+    """
     return len(han) <= _HEADLINE and all(map(_is_kanji, han)) and sum(map(_is_old_form, set(han))) <= _OLD_FORMS
 
 
@@ -90,12 +93,12 @@ def _is_kanji(character: str) -> bool:
 
 
 def _is_old_form(character: str) -> bool:
-    """A traditional character beyond the everyday first level of JIS."""
+    """Tell whether this is a traditional character beyond the everyday first level of JIS."""
     return chinese.simplified(character) != character and character.encode("shift_jis_2004", "ignore") > b"\x98\x72"
 
 
 def _in_a_process(texts: list[str]) -> list[dict[str, int]]:
-    """MeCab holds the interpreter's lock, so more cores need more processes.
+    """Analyse texts in another process. MeCab holds the interpreter's lock, so more cores need more processes.
 
     multiprocessing would run the caller's script again, and is barred in daemonic workers. A plain one is neither.
     """

@@ -21,7 +21,10 @@ _YEAR_1000 = -30_610_224_000 * SECOND  # polars would read the 17 of 17/03/22 as
 
 
 def read_times(column: pl.Series, zone: tzinfo, order: DateOrder | None) -> tuple[np.ndarray, dict[int, Problem]]:
-    """The times, with NO_TIME for empty and unreadable cells, and the cause for each unreadable position."""
+    """Return a column's times, of shape (rows,), and the problem at each unreadable position.
+
+    Empty and unreadable cells get NO_TIME.
+    """
     times = np.full(len(column), NO_TIME)
     if column.dtype.is_temporal():
         times = _from_datetimes(column, zone)
@@ -41,18 +44,19 @@ def read_times(column: pl.Series, zone: tzinfo, order: DateOrder | None) -> tupl
 
 
 def date_orders(column: pl.Series) -> set[DateOrder | None]:
-    """The orders that dates such as 17/03/2024 prove, and None if any date could be read both ways."""
+    """Return the orders that dates such as 17/03/2024 prove, and also None if any date could be read both ways."""
     if column.dtype != pl.String or not column.str.contains(_YEAR_LAST).any():
         return set()
-    found: set[DateOrder | None] = set()
+    orders: set[DateOrder | None] = set()
     for first, second in column.str.extract_groups(_YEAR_LAST).struct.unnest().drop_nulls().unique().iter_rows():
         low, high = sorted((int(first), int(second)))
         if low != high and low <= 12 and high <= 31:
-            found.add(None if high <= 12 else "day-first" if int(first) > 12 else "month-first")
-    return found
+            orders.add(None if high <= 12 else "day-first" if int(first) > 12 else "month-first")
+    return orders
 
 
 def _from_common_text(column: pl.Series, zone: tzinfo) -> np.ndarray:
+    """Read at once the cells that are spelled like the first. The others get NO_TIME."""
     shape = _YEAR_FIRST.fullmatch(column[int((column.str.len_bytes() > 0).arg_max() or 0)] or "")
     if shape is None:
         return _from_integers(column)

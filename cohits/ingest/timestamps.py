@@ -47,7 +47,7 @@ _UNREADABLE = "is not a time that can be read, such as 2024-03-17 09:05 or Unix 
 
 
 def parse_time(value: str | int | float | date) -> int:
-    """A single argument. Without a zone it is in UTC."""
+    """Read a time that is given as an argument, or raise InputError. Without a zone it is in UTC."""
     try:
         micros = read_time(value.isoformat() if isinstance(value, date) else str(value), UTC, None)
     except ValueError:
@@ -58,7 +58,10 @@ def parse_time(value: str | int | float | date) -> int:
 
 
 def read_time(text: str, zone: tzinfo, order: DateOrder | None) -> int:
-    """NO_TIME for an empty cell. A ValueError's message completes a sentence that starts with the text."""
+    """Return the time in a cell, or NO_TIME if it is empty.
+
+    The message of a ValueError completes a sentence that starts with the cell.
+    """
     if len(text) > 100:
         raise ValueError(_UNREADABLE)
     text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
@@ -76,7 +79,7 @@ def read_time(text: str, zone: tzinfo, order: DateOrder | None) -> int:
 
 
 def zone_named(name: str) -> tzinfo:
-    """A zone such as Asia/Tokyo, JST or +09:00."""
+    """Return the zone for a name such as Asia/Tokyo, JST or +09:00, or raise InputError."""
     try:
         if name.lower() in ("utc", "jst"):
             return _fixed_zone(name.lower(), None)

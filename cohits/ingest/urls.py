@@ -23,7 +23,7 @@ def is_url(article_id: str) -> bool:
 
 
 def url_key(url: str) -> str:
-    """The path and the meaningful parameters, without host, tracking, percent-encoding or trailing slash."""
+    """Return a URL's path and meaningful parameters, without host, tracking, percent-encoding or trailing slash."""
     parts = _PARTS.match(url.strip())
     assert parts is not None  # every group is optional
     # Bytes that are not UTF-8, such as Shift_JIS slugs, must stay distinct.
@@ -37,13 +37,13 @@ def url_key(url: str) -> str:
 
 
 def post_id(key: str) -> str | None:
-    """The id in a WordPress short link, /?p=ID."""
+    """Return the id in a WordPress short link, /?p=ID, or None."""
     match = _POST.search(key)
     return match[1] if match else None
 
 
 def candidates(key: str) -> list[str]:
-    """The keys that a viewed URL may stand for, from the most exact to the most general."""
+    """Return the keys that a viewed URL may stand for, from the most exact to the most general."""
     path = key.partition("?")[0]
     if (post := post_id(key)) and path == "/":
         return list(dict.fromkeys([key, f"/?p={post}"]))
@@ -57,7 +57,7 @@ def waiting_key(url: str) -> str:
 
 
 def matcher(patterns: str | Sequence[str]) -> Callable[[str], bool]:
-    """Tests a key against patterns, in which * stands for anything. /blog also covers all that is under it."""
+    """Return a test of URL keys against patterns, in which * stands for anything. /blog also covers all under it."""
     globs = []
     for pattern in [patterns] if isinstance(patterns, str) else patterns:
         path = unicodedata.normalize("NFC", unquote(re.sub(rf"^(?:{_HOST})", "", pattern)))

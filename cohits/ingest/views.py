@@ -26,7 +26,10 @@ _NOT_A_COUNT = f"is not a whole number of views from 0 to {limits.COUNT:,}"
 
 
 def check_views(rows: Rows, samples: dict[str, str]) -> pl.DataFrame:
-    """One view a row, or as many as its count says."""
+    """Check a chunk in which a row is one view, or as many as its count says, and return the good rows.
+
+    The readers' sample groups are added to `samples`.
+    """
     if "event" in rows.mapping:
         events = rows.text("event")
         rows.leave_out((events != "page_view") & (events != rows.mapping["event"]), "other events")
@@ -46,7 +49,7 @@ def check_views(rows: Rows, samples: dict[str, str]) -> pl.DataFrame:
 
 
 def check_wide_views(rows: Rows, articles: Sequence[str], samples: dict[str, str]) -> pl.DataFrame:
-    """The paper's layout: one row a reader, one column an article, and counts in the cells."""
+    """As `check_views`, for the paper's layout: one row a reader, one column an article, and counts in the cells."""
     users = _readers(rows, samples)
     cells = pl.concat([rows.chunk[name].cast(pl.String) for name in articles])
     counts = _counts(cells, empty=0).reshape(len(articles), len(users))
@@ -101,14 +104,14 @@ def _times(rows: Rows, users: pl.Series, articles: pl.Series) -> np.ndarray:
     moments = rows.times(field, cells)
     ahead = moments > times.now() + times.CLOCK_SKEW
     if watch := rows.report.watch:
-        ahead = watch.ever_ahead(ahead & rows.standing, moments, users, articles)
+        ahead = watch.ever_ahead(ahead & rows.standing, times=moments, users=users, articles=articles)
     when = "is in the future" + ", or was when it was first seen" * bool(watch)
     rows.reject_cells(ahead, field, when, Message("is its time zone right? {} sets it", Option("timezone")))
     return moments
 
 
 def _counts(cells: pl.Series, *, empty: int) -> np.ndarray:
-    """-1 where a cell is not a count."""
+    """Return the count in each cell, of shape (cells,), with -1 where a cell is not a count."""
     counts = cells.fill_null(str(empty)).cast(pl.Int64, strict=False)
     if counts.has_nulls():
         odd = {text: _count(text, empty) for text in cells.filter(counts.is_null()).unique().to_list()}

@@ -39,23 +39,23 @@ _stemmers = threading.local()  # a stemmer cannot be shared between threads
 
 
 def stems(text: str) -> list[str]:
-    """Without stop words, bare numbers, single letters and URLs."""
+    """Return the stems of a text's words, without stop words, bare numbers, single letters and URLs."""
     return [stem for stem in _stemmed(text)[1] if stem]
 
 
 def spellings(text: str, wanted: Container[str]) -> dict[str, str]:
-    """For each wanted stem, such as "satellit", the first word that gave it, as the text writes it."""
-    found: dict[str, str] = {}
+    """Return for each wanted stem, such as "satellit", the first word that gave it, as the text writes it."""
+    first_words: dict[str, str] = {}
     for word, stem in zip(*_stemmed(text), strict=True):
-        if stem in wanted and stem not in found:
+        if stem in wanted and stem not in first_words:
             word = word.removesuffix("'s")
             written = re.search(f"(?<![{_LETTER}]){word}(?![{_LETTER}])", text, re.IGNORECASE)
-            found[stem] = written[0] if written else word
-    return found
+            first_words[stem] = written[0] if written else word
+    return first_words
 
 
 def _stemmed(text: str) -> tuple[list[str], list[str]]:
-    """The words that count, in lower case, and the stem of each."""
+    """Return the words that count, in lower case, and the stem of each."""
     words = _words(text)
     if not words:
         return [], []
@@ -74,9 +74,9 @@ def _words(text: str) -> list[str]:
 
 
 def _language(words: list[str]) -> str:
-    """The language whose stop words the text uses most. It is English unless that is clearly wrong."""
-    owners = _languages_of_stop_words()
-    votes = Counter(language for word in owners.keys() & words for language in owners[word])
+    """Return the language whose stop words the text uses most. It is English unless that is clearly wrong."""
+    languages_of = _languages_of_stop_words()
+    votes = Counter(language for word in languages_of.keys() & words for language in languages_of[word])
     best = max(_LANGUAGES, key=lambda language: votes[language])
     enough = 1 if best in ("ru", "ar") else max(2, votes["en"] + 1, min(8, len(words) // 15))
     return best if votes[best] >= enough else "en"
@@ -89,9 +89,9 @@ def _stop_words(language: str) -> frozenset[str]:
 
 @cache
 def _languages_of_stop_words() -> dict[str, list[str]]:
-    owners: dict[str, list[str]] = {}
+    languages_of: dict[str, list[str]] = {}
     for language in _LANGUAGES:
         for word in filter(None, set(stopwords.get_stopwords(language))):
             if len(word) > 1 or not word.isascii():
-                owners.setdefault(word, []).append(language)
-    return owners
+                languages_of.setdefault(word, []).append(language)
+    return languages_of

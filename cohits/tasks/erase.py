@@ -18,6 +18,7 @@ from cohits.times import NO_TIME, Duration
 
 
 def forget(store: Store, users: list[str], address: str | None, key_file: Path, *, dry_run: bool) -> int:
+    """Delete readers for good, by id or by a web log's address, and return how many were in the store."""
     metadata = store.read.metadata()
     if settings.saved(metadata)["address_key"]:
         unknown = set(users).difference(store.read.known_readers(users))
@@ -49,14 +50,16 @@ def clear_forgotten(store: Store) -> None:
         outputs.clear_of_forgotten(store)
 
 
-def remove_views(store: Store, start: int, end: int, *, dry_run: bool) -> tuple[int, int]:
-    removed = (0, 0) if end == NO_TIME else erasing.remove_views(store, start, end, dry_run=dry_run)
+def remove_views(store: Store, start: int, end: int, *, dry_run: bool) -> erasing.Removed:
+    """Delete the views at or after `start` and before `end`, and the readers who are left with none."""
+    removed = erasing.Removed(0, 0) if end == NO_TIME else erasing.remove_views(store, start, end, dry_run=dry_run)
     if not dry_run:
         finish(store)
     return removed
 
 
-def retain(store: Store, period: Duration | None, *, dry_run: bool) -> tuple[int, int]:
+def retain(store: Store, period: Duration | None, *, dry_run: bool) -> erasing.Removed:
+    """Save a retention period, or None for no limit, and delete the views that are past it."""
     retention = settings.checked_retention(period)
     if not dry_run:
         edit(store, settings.save, {"retention": retention})

@@ -23,12 +23,12 @@ from cohits.ingest.report import Watch
 from cohits.progress import track
 from cohits.tasks import outputs
 
-_MANY = 50_000
-_MOST = 1_000_000
+_MANY = 50_000  # pairs or views: a load with more is worth checking ahead, and may count as bulk
+_MOST = 1_000_000  # pairs in one commit to a file
 
 
 def ingest(
-    store: Store | None, articles: Any, views: Any, options: Options, watch: Watch | None = None
+    store: Store | None, articles: Any, views: Any, options: Options, *, watch: Watch | None = None
 ) -> IngestReport:
     """Check all the input, then write it in batches that can be repeated. A dry run needs no store."""
     if articles is None and views is None:
@@ -48,7 +48,7 @@ def ingest(
             report.add(load_articles(store, _repeats_together(inputs), inputs.article_count))
         # Each commit to a file rewrites a page for every article in it, so a very large load commits less often.
         size = store.batch_size if store.remote else min(max(store.batch_size, inputs.pair_count // 10), _MOST)
-        report.add(load_views(store, inputs.view_batches(size), inputs.pair_count, size))
+        report.add(load_views(store, inputs.view_batches(size), pairs=inputs.pair_count, size=size))
         return report
 
 
@@ -60,6 +60,7 @@ def _note_key(current: Edit, key_file: Path, new: bool) -> None:
 
 
 def load_articles(store: Store, batches: Iterable[list[Article]], count: int) -> IngestReport:
+    """Merge batches of articles into the store. `count`, their total, is for the progress bar."""
     report = IngestReport()
     for batch in track(batches, "Loading articles", total=count, size=len):
         for part, analysed in prepared(store.read, batch):
@@ -69,7 +70,10 @@ def load_articles(store: Store, batches: Iterable[list[Article]], count: int) ->
 
 
 def _repeats_together(inputs: Inputs) -> Iterator[list[Article]]:
-    """Rows wait for the last row with their id, so that a second load does not pass through the earlier versions."""
+    """Yield batches that have all the rows of an id together.
+
+    Rows wait for the last row with their id, so that a second load does not pass through the earlier versions.
+    """
     last = {article.id: number for number, batch in enumerate(inputs.article_batches()) for article in batch}
     waiting: dict[int, list[Article]] = {}
     for number, batch in enumerate(inputs.article_batches()):
@@ -79,16 +83,17 @@ def _repeats_together(inputs: Inputs) -> Iterator[list[Article]]:
             yield waiting.pop(number)
 
 
-def load_views(store: Store, batches: Iterable[Views], pairs: int, size: int) -> IngestReport:
+def load_views(store: Store, batches: Iterable[Views], *, pairs: int, size: int) -> IngestReport:
+    """Merge batches with `pairs` pairs in all into the store, at most `size` pairs to a transaction."""
     report, catalogued = IngestReport(), set[str]()
     batches = (part for batch in batches for part in portions(batch, size))
 
     def checked(batch: Views) -> tuple[Views, bool]:
-        """While an input looks like a repeat, find that out ahead of its turn."""
+        """Return the batch and whether it is all stored, which is looked up only while the input seems a repeat."""
         return batch, report.views_known > 0 == report.views_added and all_known(store.read, batch)
 
     pending = without_collections(ahead(checked, batches) if store.remote and pairs > _MANY else map(checked, batches))
-    for batch, known in track(pending, "Loading views", total=pairs, size=lambda one: len(one[0])):
+    for batch, known in track(pending, "Loading views", total=pairs, size=lambda item: len(item[0])):
         # A long export that is mostly known stays a small change; only what is really new counts as bulk.
         bulk = pairs > CHANGES_KEPT / 4 and report.views_added > max(report.views_known, _MANY)
         if known:

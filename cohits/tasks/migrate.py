@@ -28,28 +28,35 @@ _ARTICLES_AT_ONCE = 2_000
 
 
 def migrate(store: Store) -> None:
+    """Do the steps of a migration that are still due, if there are any."""
     if not (old := store.read.metadata().migrating_from):
         return
     log.info("Bringing %s%s from format %d to %d", "a temporary copy of " * store.read_only, store.name, old, FORMAT)
     clock = now()
 
     def step(work: Callable[..., object], *arguments: object) -> None:
-        """Another process may have finished first, and what was written since must not be taken for format 1."""
+        """Run one edit, unless another process has finished first.
+
+        What was written since must not be taken for format 1.
+        """
         edit(store, lambda current: current.metadata.migrating_from and work(current, *arguments))
 
     for ids in track(batches(store.read.article_ids(), _ARTICLES_AT_ONCE), "Migrating articles", size=len):
-        odd = [one for one in store.read.articles(ids, text=False) if one.withdrawn or one.edited_at > clock]
-        for some in batches([one.id for one in odd], 200):
-            step(_date_articles, some, clock)
-        for some, analysed in analysed_again(store.read, ids):
-            step(put_terms, some, analysed)
+        to_date = [
+            article
+            for article in store.read.articles(ids, text=False)
+            if article.withdrawn or article.edited_at > clock
+        ]
+        for batch in batches([article.id for article in to_date], 200):
+            step(_date_articles, batch, clock)
+        for batch, analysed in analysed_again(store.read, ids):
+            step(put_terms, batch, analysed)
     for pairs in batches(_timed_pairs_with_several_views(store), store.batch_size):
         step(_mark_counts, pairs)
     forgotten = Forgotten(store.read)
     step(_mend_refreshes, forgotten)
-    if (
-        forgotten and not store.read_only
-    ):  # format 1 could leave their ids in a saved error, or in the cache of an earlier store
+    # Format 1 could leave their ids in a saved error, or in the cache of an earlier store.
+    if forgotten and not store.read_only:
         store.scrub()
         with suppress(OSError):
             cache.erase(store.cache_file, forgotten)
@@ -59,27 +66,29 @@ def migrate(store: Store) -> None:
 def _date_articles(current: Edit, ids: list[str], clock: int) -> None:
     """Record each withdrawal, and each edit time in the future, as loading them today would."""
     known, redated = provenance.read(current.tx, ids), []
-    for one in current.tx.articles(ids):
-        edited = known[one.id].believed(Article(one.id, edited_at=one.edited_at), NO_TIME, clock)
-        if edited != one.edited_at:
-            redated.append(replace(one, edited_at=edited))
-        if one.withdrawn and not known[one.id].withdrawn:
-            known[one.id].merge(provenance.of_format_1(one.edited_at, clock))
+    for article in current.tx.articles(ids):
+        edited = known[article.id].believed(
+            Article(article.id, edited_at=article.edited_at), stored_edit=NO_TIME, clock=clock
+        )
+        if edited != article.edited_at:
+            redated.append(replace(article, edited_at=edited))
+        if article.withdrawn and not known[article.id].withdrawn:
+            known[article.id].merge(provenance.of_format_1(article.edited_at, clock=clock))
     current.tx.put_articles(redated)
     provenance.write(current.tx, known)
 
 
 def _timed_pairs_with_several_views(store: Store) -> list[Pair]:
-    found = []
-    for edges in track(store.read.all_edges(), "Migrating", size=lambda some: len(some.articles)):
+    pairs = []
+    for edges in track(store.read.all_edges(), "Migrating", size=lambda block: len(block.articles)):
         users = chain.from_iterable(map(repeat, edges.users, edges.lengths))
         rows = zip(users, edges.articles, edges.last, edges.counts, strict=True)
-        found += [(user, article) for user, article, last, count in rows if count > 1 and last != NO_TIME]
-    return found
+        pairs += [(user, article) for user, article, last, count in rows if count > 1 and last != NO_TIME]
+    return pairs
 
 
 def _mark_counts(current: Edit, pairs: list[Pair]) -> None:
-    """The counts stay as they are, so no snapshot needs to hear of it."""
+    """Mark the pairs whose untimed views may be dated counts. The counts stay, so no snapshot needs to hear of it."""
     views = current.tx.views([user for user, _ in pairs], [article for _, article in pairs])
     current.tx.put_views(Views(), mark_format_1(views))
 

@@ -11,6 +11,8 @@ from cohits.times import Duration, duration, from_datetime, now, to_datetime
 
 @dataclass
 class Status:
+    """The counts of a store, and the times of its newest view, refreshes and calibration."""
+
     store: str
     format: int
     articles: int  # in the catalogue
@@ -32,7 +34,7 @@ class Status:
     retention: timedelta | None
 
     def stale(self, *, max_list_age: Duration | None = None, max_view_age: Duration | None = None) -> list[str]:
-        """What a monitor should complain of. Lists do not age while nothing is new."""
+        """Return a sentence for each limit that is passed, for a monitor. Lists do not age while nothing is new."""
         problems = []
         if max_list_age is not None:
             limit = now() - duration(max_list_age)

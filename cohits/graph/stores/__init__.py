@@ -18,7 +18,7 @@ def open_store(
     database: str | None = None,
     label_prefix: str | None = None,
 ) -> Store:
-    """A URI opens Neo4j, and anything else is a file. What is not given comes from the environment."""
+    """Open Neo4j for a URI, and a SQLite file for anything else. What is not given comes from the environment."""
     address = os.fspath(address or os.environ.get("COHITS_STORE") or DEFAULT)
     if "://" not in address:
         from cohits.graph.stores.sqlite import SqliteStore
@@ -28,10 +28,10 @@ def open_store(
 
     return Neo4jStore(
         address,
-        username or os.environ.get("NEO4J_USERNAME") or "neo4j",
-        password or os.environ.get("NEO4J_PASSWORD"),
-        database or os.environ.get("NEO4J_DATABASE") or None,
-        label_prefix or os.environ.get("COHITS_LABEL_PREFIX") or "",
+        username=username or os.environ.get("NEO4J_USERNAME") or "neo4j",
+        password=password or os.environ.get("NEO4J_PASSWORD"),
+        database=database or os.environ.get("NEO4J_DATABASE") or None,
+        prefix=label_prefix or os.environ.get("COHITS_LABEL_PREFIX") or "",
         create=create,
         migrate=migrate,
     )

@@ -49,6 +49,7 @@ class Metadata:
 
     @classmethod
     def read(cls, stored: dict[str, Any], where: str) -> "Metadata":
+        """Make the metadata from its stored values, or raise StoreError if its format is newer than ours."""
         if stored["format"] > FORMAT:
             raise StoreError(f"{where} has format {stored['format']}, and this cohits reads {FORMAT}: upgrade cohits")
         return cls(**{name: stored[name] for name in cls.__dataclass_fields__ if name in stored})
@@ -56,6 +57,8 @@ class Metadata:
 
 @dataclass
 class StoredArticle:
+    """An article as a store keeps it. `catalogued` is false for one that is known only from its views."""
+
     id: str
     title: str = ""
     lead: str = ""
@@ -72,15 +75,21 @@ class StoredArticle:
     terms: str = "{}"  # JSON counts, kept so that a text is analysed once
 
     @classmethod
-    def uncatalogued(cls, one: str) -> "StoredArticle":
-        """An article known only from its views. If it is named by a URL, its catalogue entry can find it later."""
-        return cls(one, url_key=waiting_key(one) if is_url(one) else "")
+    def uncatalogued(cls, article_id: str) -> "StoredArticle":
+        """Return an article known only from its views.
+
+        If it is named by a URL, its catalogue entry can find it later.
+        """
+        return cls(article_id, url_key=waiting_key(article_id) if is_url(article_id) else "")
 
     def off_air(self, clock: int) -> bool:
+        """Tell whether the article is withdrawn, or not yet published at the time `clock`."""
         return self.withdrawn or self.published_at > clock
 
 
 class Key(NamedTuple):
+    """What is needed to match a view's id or URL to an article."""
+
     id: str
     url_key: str
     catalogued: bool
@@ -98,6 +107,8 @@ class Edges(NamedTuple):
 
 
 class Change(NamedTuple):
+    """One write's entry in the change log, from which snapshots catch up."""
+
     revision: int
     previous: str  # the stamp that it follows
     stamp: str
@@ -112,89 +123,109 @@ class Ranked(NamedTuple):
     scores: list[float]
 
     def without(self, gone: set[str]) -> "Ranked":
-        kept = [at for at, article in enumerate(self.articles) if article not in gone]
-        return Ranked(self.owner, [self.articles[at] for at in kept], [self.scores[at] for at in kept])
+        kept = [index for index, article in enumerate(self.articles) if article not in gone]
+        return Ranked(self.owner, [self.articles[index] for index in kept], [self.scores[index] for index in kept])
 
 
 class Reads(Protocol):
+    """The queries that change nothing."""
+
     def metadata(self) -> Metadata: ...
-    def changes(self, after: int) -> list[Change]: ...
+    def changes(self, after: int) -> list[Change]:
+        """Return the change log's entries after this revision, oldest first."""
+
     def counts(self) -> dict[str, int]:
-        """readers, articles, catalogued, hidden, withdrawn, edges, views, newest_view, lists and forgotten."""
+        """Return readers, articles, catalogued, hidden, withdrawn, edges, views, newest_view, lists and forgotten."""
 
     def article_ids(self, *, removed_only: bool = False) -> list[str]:
-        """All of them, or those that are hidden, withdrawn or not yet published."""
+        """Return the ids of all articles, or of those that are hidden, withdrawn or not yet published."""
 
     def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
-        """Without `text`, the body is left out, and `lead` is only the opening of an article that has no title."""
+        """Return those of these articles that exist.
+
+        Without `text`, the body is left out, and `lead` is only the opening of an article that has no title.
+        """
 
     def keys(self, ids: list[str], url_keys: list[str]) -> list[Key]:
-        """The articles that have one of these ids or one of these URL keys."""
+        """Return the articles that have one of these ids or one of these URL keys."""
 
     def readers(self) -> Iterator[tuple[str, str | None]]:
-        """Each reader's id and sample group."""
+        """Yield each reader's id and sample group."""
 
     def known_readers(self, users: list[str], *, viewless: bool = False) -> list[str]:
-        """Those of these readers who are in the store; with `viewless`, only those who have no view."""
+        """Return those of these readers who are in the store; with `viewless`, only those who have no view."""
 
-    def unviewed(self, articles: list[str]) -> list[str]: ...
+    def unviewed(self, articles: list[str]) -> list[str]:
+        """Return those of these articles that have no view."""
+
     def pairs(self, limit: int, *, users: Sequence[str] = (), articles: Sequence[str] = ()) -> list[Pair]:
-        """Any `limit` of the edges that these readers, or else these articles, have."""
+        """Return any `limit` of the edges that these readers, or else these articles, have."""
 
     def readers_of(self, articles: list[str]) -> list[str]: ...
     def sample(self, articles: list[str], sampling: "Sampling", *, strays: bool) -> list[list[str]]:
-        """Each article's sample of readers. Without `strays`, a URL outside the catalogue is not something else."""
+        """Return for each article a sample of its readers who have also read something else.
+
+        Without `strays`, a URL outside the catalogue does not count as something else.
+        """
 
     def readers_between(self, start: int, end: int) -> list[str]:
-        """Those with a view at or after `start` and before `end`."""
+        """Return the readers with a view at or after `start` and before `end`."""
 
     def articles_of(self, users: list[str]) -> list[str]: ...
-    def edges(self, users: list[str], among: list[str] | None = None) -> Edges: ...
+    def edges(self, users: list[str], among: list[str] | None = None) -> Edges:
+        """Return the edges of these readers; with `among`, only those to these articles."""
+
     def all_edges(self) -> Iterator[Edges]: ...
     def views(self, users: list[str], articles: list[str] | None = None) -> Views:
-        """The stored views of these readers or, given a parallel list of articles, of just those pairs."""
+        """Return the stored views of these readers or, given a parallel list of articles, of just those pairs."""
 
-    def forgotten(self, hashes: list[str] | None = None) -> list[str]: ...
+    def forgotten(self, hashes: list[str] | None = None) -> list[str]:
+        """Return the hashes of all forgotten ids, or those of `hashes` that are among them."""
+
     def stored_list(self, user: str) -> list[str]: ...
     def list_lengths(self, users: list[str]) -> dict[str, int]: ...
     def listed_readers(self) -> list[str]: ...
     def seen_files(self) -> list[str]:
-        """Fingerprints of the files that a refresh has taken from its folder."""
+        """Return the fingerprints of the files that a refresh has taken from its folder."""
 
     def records(self, kind: str, keys: list[str] | None = None) -> dict[str, Any]:
-        """What is kept beside the graph: JSON values under a kind and a key. All of the kind, or those named."""
+        """Return the JSON values that are kept beside the graph under this kind, by key: all, or those named."""
 
 
 class Transaction(Reads, Protocol):
+    """The queries of one write. Use it through `writing.edit.Edit`, which records what changed."""
+
     def put_metadata(self, changed: dict[str, Any]) -> None: ...
     def put_change(self, change: Change) -> None: ...
     def delete_changes(self, up_to: int) -> bool:
-        """As many as one transaction can take. Returns whether that was all."""
+        """Delete as many changes up to this revision as one transaction can. Return whether that was all."""
 
     def put_records(self, kind: str, values: dict[str, Any]) -> None:
-        """None deletes a record."""
+        """Write records of this kind by key. The value None deletes one."""
 
     def put_articles(self, articles: list[StoredArticle]) -> None: ...
     def put_hidden(self, ids: list[str], hidden: bool) -> None: ...
     def delete_articles(self, ids: list[str]) -> None:
-        """They have no views, and are on no list."""
+        """Delete articles, which must have no views and be on no list."""
 
     def put_samples(self, samples: dict[str, str]) -> int:
-        """Returns how many readers were new."""
+        """Set each reader's sample group, and return how many readers were new."""
 
     def put_views(self, new: Views, changed: Views) -> int:
-        """Returns how many readers were new. The articles exist."""
+        """Write pairs, whose articles must exist, and return how many readers were new."""
 
     def delete_views(self, pairs: list[Pair]) -> None: ...
     def delete_readers(self, users: list[str]) -> int:
-        """With their views and lists. Returns how many there were."""
+        """Delete readers with their views and lists, and return how many there were."""
 
     def put_seen_files(self, fingerprints: list[str]) -> None: ...
     def put_forgotten(self, hashes: list[str]) -> None: ...
     def put_lists(self, lists: list[Ranked]) -> None:
         """Replace these readers' lists. An empty list removes the stored one, and unknown readers are passed over."""
 
-    def put_similar(self, lists: list[Ranked]) -> None: ...
+    def put_similar(self, lists: list[Ranked]) -> None:
+        """Replace these articles' stored text neighbours."""
+
     def unlist(self, articles: list[str]) -> bool:
         """Take these articles off as many stored lists as one transaction can. Returns whether that was all."""
 
@@ -203,6 +234,8 @@ class Transaction(Reads, Protocol):
 
 
 class Store(Protocol):
+    """An open store, in Neo4j or SQLite."""
+
     name: str  # safe to print
     remote: bool  # a server can work while we do
     read_only: bool  # then only a private copy may be written
@@ -216,13 +249,13 @@ class Store(Protocol):
         """Run `work` in one durable transaction. It may be run again, so it must have no other effect."""
 
     def follow(self) -> bool:
-        """Called between tasks: if another store has taken this one's place, use that. Returns whether one has.
+        """Between tasks, switch to any store that has taken this one's place, and return whether one has.
 
         Within a task such a change is a StoreUnavailableError, so that no task is split between two stores.
         """
 
     def refresh_lock(self) -> AbstractContextManager[None]:
-        """Raises RefreshRunningError when it is held. It dies with its process."""
+        """Hold the lock of refreshes, or raise RefreshRunningError if it is taken. It dies with its process."""
 
     def scrub(self) -> None:
         """Remove what was deleted from the store's own files, as far as the store allows."""
@@ -230,21 +263,30 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
-def derived(views: Views) -> tuple[list[int], list[int], list[int]]:
-    """The first time, last time and count of each pair."""
-    return (
-        [times[0] if times else NO_TIME for times in views.times],
-        [times[-1] if times else NO_TIME for times in views.times],
-        views.counts(),
+class EdgeValues(NamedTuple):
+    """What an edge keeps beside its times, with one entry for each pair."""
+
+    first: list[int]
+    last: list[int]
+    counts: list[int]
+
+
+def derived(views: Views) -> EdgeValues:
+    """Return the first time, the last time and the count of each pair."""
+    return EdgeValues(
+        first=[times[0] if times else NO_TIME for times in views.times],
+        last=[times[-1] if times else NO_TIME for times in views.times],
+        counts=views.counts(),
     )
 
 
 def flat_repeats(views: Views) -> list[list[int] | None]:
-    """Each pair's repeats as the stores keep them: a time, its repeats, the next time, and so on."""
+    """Return each pair's repeats as the stores keep them: a time, its repeats, the next time, and so on."""
     if not views.repeats:
         return [None] * len(views)
     return [list(chain(*sorted(views.repeats.get(pair, {}).items()))) or None for pair in views.pairs()]
 
 
 def repeats_from(flat: list[int]) -> dict[int, int]:
+    """Undo `flat_repeats` for one pair."""
     return dict(zip(flat[::2], flat[1::2], strict=True))

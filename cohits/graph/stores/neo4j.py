@@ -25,6 +25,8 @@ _WRITE_SECONDS = 600  # so that a frozen writer cannot hold the metadata for eve
 
 
 class Neo4jStore:
+    """The `Store` in a Neo4j database."""
+
     remote = True
     read_only = False
     batch_size = 10_000
@@ -32,11 +34,11 @@ class Neo4jStore:
     def __init__(
         self,
         uri: str,
+        *,
         username: str,
         password: str | None,
         database: str | None,
         prefix: str,
-        *,
         create: bool,
         migrate: bool = True,
     ) -> None:
@@ -91,13 +93,16 @@ class Neo4jStore:
             return session.execute_write(attempt)
 
     def follow(self) -> bool:
-        """The address leads to whichever store is there, so only the task's memory of the last one must go."""
+        """Forget which store the last task used.
+
+        Nothing more is needed: the address leads to whichever store is there.
+        """
         self._task.store_id = None
         return False
 
     @contextmanager
     def refresh_lock(self) -> Iterator[None]:
-        """An open transaction that never commits. The server ends it when the connection dies."""
+        """Hold the lock as an open transaction that never commits. The server ends it when the connection dies."""
         with self._session() as session:
             # A timeout would end the holder too, so a first, short transaction finds out whether the lock is free.
             try:
@@ -117,12 +122,13 @@ class Neo4jStore:
                     holder.close()
 
     def scrub(self) -> None:
-        """Neo4j's files are the server's own: a client cannot clear them."""
+        """Do nothing, since Neo4j's files are the server's own and a client cannot clear them."""
 
     def close(self) -> None:
         self.driver.close()
 
     def _saw(self, metadata: Metadata) -> None:
+        """Note the store's id, and raise if it has changed within this thread's task."""
         if getattr(self._task, "store_id", None) != metadata.store_id:
             if getattr(self._task, "store_id", None):
                 raise StoreUnavailableError(f"the store in {self.name} was replaced while it was in use")
@@ -131,6 +137,7 @@ class Neo4jStore:
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
+        """Yield a session, and turn the driver's errors into ours."""
         try:
             with self.driver.session(database=self.database) as session:
                 yield session
@@ -148,7 +155,10 @@ class Neo4jStore:
             raise StoreUnavailableError(f"cannot reach Neo4j at {self.name}: is it running at that address?") from error
 
     def _run_alone(self, name: str, parameters: dict[str, Any]) -> list[Any]:
-        """A read. The driver retries only in managed transactions, which would cost each read a second round trip."""
+        """Run a read outside a transaction, with retries.
+
+        The driver retries only in managed transactions, which would cost each read a second round trip.
+        """
         deadline, pause = time.monotonic() + _RETRY_SECONDS, 0.05
         while True:
             with self._session() as session:
@@ -196,18 +206,18 @@ class Neo4jStore:
 
 
 def _raise_format(tx: Transaction, metadata: Metadata) -> None:
-    """From then on an older cohits refuses the store."""
+    """Set today's format, so that from then on an older cohits refuses the store."""
     if metadata.format < FORMAT:
         tx.put_metadata({"format": FORMAT, "migrating_from": metadata.format})
 
 
 def _may_pass(error: Neo4jError | DriverError) -> bool:
-    """Such as a new leader or a lost connection; or a node that was deleted while it was being read."""
+    """Tell whether a retry may work, as after a new leader, a lost connection, or a node deleted while being read."""
     return error.is_retryable() or getattr(error, "code", "") == "Neo.ClientError.Statement.EntityNotFound"
 
 
 def _user_folder(find: Callable[[str], Path]) -> Path:
-    """For a user who has no home folder at all, a place where nothing can be written."""
+    """Return the user's folder for cohits or, if they have no home folder, a place where nothing can be written."""
     with suppress(RuntimeError):
         if (folder := find("cohits")).is_absolute():
             return folder

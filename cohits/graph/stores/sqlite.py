@@ -14,6 +14,8 @@ from cohits.messages import Message, Option
 
 
 class SqliteStore:
+    """The `Store` in a SQLite file. Each thread has its own connection."""
+
     remote = False
     batch_size = 100_000
 

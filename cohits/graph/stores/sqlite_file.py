@@ -61,13 +61,13 @@ class StoreFile:
         return SqliteQueries(db, self.name)
 
     def replaced(self) -> bool:
-        """Whether the store's name now leads to another file, or to none."""
+        """Tell whether the store's name now leads to another file, or to none."""
         if self._unlocked is not None and self._unlocked != (_signature(self.path), _signature(self._wal)):
             return True
         return sqlite_wal.identity(self._named) != self.identity
 
     def check(self) -> None:
-        """Raises unless what is read and written through `connect` is the store that others find by its name."""
+        """Raise unless what is read and written through `connect` is the store that others find by its name."""
         locked = self._unlocked is None
         if not locked or _signature(self._named) != self._seen:
             if self.replaced():
@@ -95,7 +95,7 @@ class StoreFile:
         self._held.close()
 
     def _keep(self) -> SqliteQueries:
-        """A connection that lives as long as this object, and so keeps the -wal and -shm files in being."""
+        """Open a connection that lives as long as this object, and so keeps the -wal and -shm files in being."""
         keeper = self.connect()
         self._held.callback(keeper.db.close)
         return keeper
@@ -115,7 +115,10 @@ class StoreFile:
         return keeper
 
     def _open_read_only(self, logs_exist: bool) -> SqliteQueries:
-        """SQLite reads a live store through its -shm file. With no log, the file is read as one that cannot change."""
+        """Open a store that cannot be written.
+
+        SQLite reads a live store through its -shm file. With no log, the file is read as one that cannot change.
+        """
         unlocked = _signature(self.path), _signature(self._wal)
         self._mode, self._unlocked = ("mode=ro", None) if logs_exist else ("immutable=1", unlocked)
         if logs_exist or not self._wal.exists():
@@ -139,7 +142,10 @@ class StoreFile:
         return copy
 
     def _migrate_tables(self) -> None:
-        """One transaction, which also raises the format: from then on an older cohits refuses the store."""
+        """Update the tables in one transaction.
+
+        It also raises the format, so that from then on an older cohits refuses the store.
+        """
         keeper = self._keeper
         if keeper.metadata().format < FORMAT:
             with keeper.transaction():
@@ -148,25 +154,29 @@ class StoreFile:
                     keeper.put_metadata({"format": FORMAT, "migrating_from": old})
 
     def _overwritten(self) -> bool:
-        """A checkpoint changes the file too. But it goes back, or to another store, only if the log has done so."""
+        """Tell whether another file was copied over this one.
+
+        A checkpoint changes the file too, but takes it back to an earlier revision, or to another store, only if the
+        log has gone there.
+        """
         with self._looking:
             seen, (store_id, revision) = _signature(self._named), self._checkpointed
             for _ in range(2):  # the first look may have met half a checkpoint
-                found = self._metadata_in_file()
-                if found and (found[0] != store_id or found[1] < revision):
+                in_file = self._metadata_in_file()
+                if in_file and (in_file[0] != store_id or in_file[1] < revision):
                     live = self._keeper.metadata()
                     if live.store_id != store_id or live.revision < revision:  # restored through SQLite's backup API
                         store_id, revision = live.store_id, 0
-                if found and found[0] == store_id and found[1] >= revision:
-                    self._seen, self._checkpointed = seen, found
+                if in_file and in_file[0] == store_id and in_file[1] >= revision:
+                    self._seen, self._checkpointed = seen, in_file
                     return False
-            return bool(found) and not self.replaced()
+            return bool(in_file) and not self.replaced()
 
     def _metadata_in_file(self) -> tuple[str, int] | None:
-        """The store's id and revision as the file itself has them, without its log."""
+        """Return the store's id and revision as the file itself has them, without its log."""
         with suppress(sqlite3.Error, KeyError), closing(_connect(self._source, "immutable=1")) as db:
-            found = dict(db.execute("SELECT name, value FROM marker WHERE name IN ('store_id', 'revision')"))
-            return found["store_id"], found["revision"]
+            stored = dict(db.execute("SELECT name, value FROM marker WHERE name IN ('store_id', 'revision')"))
+            return stored["store_id"], stored["revision"]
         return None
 
 
@@ -184,6 +194,7 @@ def _signature(path: Path) -> tuple[int, ...] | None:
 
 
 def _has_tables(queries: SqliteQueries) -> bool:
+    """Tell whether the file has tables, and raise StoreError if they are another application's."""
     [(owner, tables)] = queries.rows("SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id")
     if tables and owner != _APPLICATION_ID:
         raise StoreError(
@@ -205,6 +216,6 @@ def _create_tables(queries: SqliteQueries) -> None:
 
 
 def _run_script(queries: SqliteQueries, name: str) -> None:
-    """`executescript` would commit first."""
+    """Run an SQL file within the open transaction, which `executescript` would commit first."""
     for statement in Path(__file__).with_name(name).read_text("utf-8").split(";\n"):
         queries.rows(statement)

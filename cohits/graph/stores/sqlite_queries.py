@@ -45,6 +45,7 @@ _BLOCK = 100_000
 
 @contextmanager
 def translated(name: str) -> Iterator[None]:
+    """Turn SQLite's errors into ours. A busy or full store counts as unavailable."""
     try:
         yield
     except (sqlite3.Error, OSError) as error:
@@ -53,6 +54,8 @@ def translated(name: str) -> Iterator[None]:
 
 
 class SqliteQueries:
+    """`Reads` and `Transaction` on one SQLite connection."""
+
     def __init__(self, db: sqlite3.Connection, name: str) -> None:
         self.db = db
         self.name = name
@@ -65,8 +68,11 @@ class SqliteQueries:
             yield
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
+        """Run a statement and return its rows. A parameter that is a list is passed as JSON."""
         with translated(self.name):
-            return self.db.execute(sql, [_json(one) if isinstance(one, list) else one for one in parameters]).fetchall()
+            return self.db.execute(
+                sql, [_json(value) if isinstance(value, list) else value for value in parameters]
+            ).fetchall()
 
     def column(self, sql: str, *parameters: Any) -> list[Any]:
         return [row[0] for row in self.rows(sql, *parameters)]
@@ -99,15 +105,21 @@ class SqliteQueries:
             else {"lead": f"iif(title = '', substr(iif(lead = '', text, lead), 1, {OPENING}), '')", "text": "''"}
         )
         columns = ", ".join(short.get(name, name) for name in _COLUMNS)
-        found = [StoredArticle(*row) for row in self.rows(f"SELECT {columns} FROM articles WHERE id IN {_LIST}", ids)]
-        for one in found:
-            one.categories = orjson.loads(str(one.categories))
-            one.catalogued, one.hidden, one.withdrawn = bool(one.catalogued), bool(one.hidden), bool(one.withdrawn)
-        return found
+        articles = [
+            StoredArticle(*row) for row in self.rows(f"SELECT {columns} FROM articles WHERE id IN {_LIST}", ids)
+        ]
+        for article in articles:
+            article.categories = orjson.loads(str(article.categories))
+            article.catalogued, article.hidden, article.withdrawn = (
+                bool(article.catalogued),
+                bool(article.hidden),
+                bool(article.withdrawn),
+            )
+        return articles
 
     def keys(self, ids: list[str], url_keys: list[str]) -> list[Key]:
         sql = f"SELECT id, url_key, catalogued FROM articles WHERE id IN {_LIST} OR url_key IN {_LIST}"
-        return [Key(one, key, bool(catalogued)) for one, key, catalogued in self.rows(sql, ids, url_keys)]
+        return [Key(article_id, key, bool(catalogued)) for article_id, key, catalogued in self.rows(sql, ids, url_keys)]
 
     def readers(self) -> Iterator[tuple[str, str | None]]:
         with translated(self.name):
@@ -166,11 +178,23 @@ class SqliteQueries:
                 list(compress(zip(users, articles, strict=True), map(set(known).__contains__, users))),
             )
         times = [
-            orjson.loads(many) if many else [] if first == NO_TIME else [first] if first == last else [first, last]
-            for _, _, first, last, many, _, _ in rows
+            orjson.loads(all_times)
+            if all_times
+            else []
+            if first == NO_TIME
+            else [first]
+            if first == last
+            else [first, last]
+            for _, _, first, last, all_times, _, _ in rows
         ]
         repeats = {row[:2]: repeats_from(orjson.loads(row[6])) for row in rows if row[6]}
-        return Views([row[0] for row in rows], [row[1] for row in rows], times, [row[5] for row in rows], {}, repeats)
+        return Views(
+            users=[row[0] for row in rows],
+            articles=[row[1] for row in rows],
+            times=times,
+            untimed=[row[5] for row in rows],
+            repeats=repeats,
+        )
 
     def forgotten(self, hashes: list[str] | None = None) -> list[str]:
         if hashes is None:
@@ -216,7 +240,7 @@ class SqliteQueries:
     def put_articles(self, articles: list[StoredArticle]) -> None:
         self.db.executemany(
             f"REPLACE INTO articles ({', '.join(_COLUMNS)}) VALUES (:{', :'.join(_COLUMNS)})",
-            (vars(one) | {"categories": _json(one.categories)} for one in articles),
+            (vars(article) | {"categories": _json(article.categories)} for article in articles),
         )
 
     def put_hidden(self, ids: list[str], hidden: bool) -> None:
@@ -235,14 +259,14 @@ class SqliteQueries:
     def put_views(self, new: Views, changed: Views) -> int:
         id_hashes = {user: id_hash(user) for user in dict.fromkeys(new.users + changed.users)}
         for views in (new, changed):
-            many = [_json(times) if len(times) > 2 else None for times in views.times]
+            all_times = [_json(times) if len(times) > 2 else None for times in views.times]
             columns = (
                 views.users,
                 views.articles,
                 *derived(views),
                 views.untimed,
                 map(id_hashes.get, views.users),
-                many,
+                all_times,
             )
             repeats = [flat and _json(flat) for flat in flat_repeats(views)]
             self.db.executemany(_PUT_VIEWS, zip(*columns, repeats, strict=True))
@@ -269,13 +293,19 @@ class SqliteQueries:
         gone = set(articles)
         for table, put in (("lists", self.put_lists), ("neighbours", self.put_similar)):
             holding = f"EXISTS (SELECT 1 FROM json_each(articles) WHERE value IN {_LIST})"
-            put([one.without(gone) for one in self._ranked(table, holding, articles)])
+            put([ranked.without(gone) for ranked in self._ranked(table, holding, articles)])
         return True
 
     def unlist_read(self, views: Views) -> None:
         read = views.by_reader()
         lists = self._ranked("lists", f"owner IN {_LIST}", list(read))
-        self.put_lists([one.without(read[one.owner]) for one in lists if not read[one.owner].isdisjoint(one.articles)])
+        self.put_lists(
+            [
+                ranked.without(read[ranked.owner])
+                for ranked in lists
+                if not read[ranked.owner].isdisjoint(ranked.articles)
+            ]
+        )
 
     def _ranked(self, table: str, condition: str, ids: list[str]) -> list[Ranked]:
         rows = self.rows(f"SELECT owner, articles, scores FROM {table} WHERE {condition}", ids)
@@ -284,11 +314,13 @@ class SqliteQueries:
     def _create_readers(self, users: list[str]) -> int:
         return self.db.execute(f"INSERT OR IGNORE INTO users (id) {_LIST[1:-1]}", [_json(users)]).rowcount
 
-    def _put_ranked(self, table: str, owners: str, lists: list[Ranked]) -> None:
-        self.rows(f"DELETE FROM {table} WHERE owner IN {_LIST}", [one.owner for one in lists if not one.articles])
+    def _put_ranked(self, table: str, owner_table: str, lists: list[Ranked]) -> None:
+        self.rows(
+            f"DELETE FROM {table} WHERE owner IN {_LIST}", [ranked.owner for ranked in lists if not ranked.articles]
+        )
         self.db.executemany(
-            f"REPLACE INTO {table} SELECT id, ?, ? FROM {owners} WHERE id = ?",
-            ((_json(one.articles), _json(one.scores), one.owner) for one in lists if one.articles),
+            f"REPLACE INTO {table} SELECT id, ?, ? FROM {owner_table} WHERE id = ?",
+            ((_json(ranked.articles), _json(ranked.scores), ranked.owner) for ranked in lists if ranked.articles),
         )
 
 

@@ -19,7 +19,7 @@ _LOGS = ("-wal", "-shm")
 
 
 def identity(path: str | Path) -> list[int] | None:
-    """What tells a file from another that later has its name."""
+    """Return the device and inode, which tell a file from another that later has its name, or None if it is missing."""
     try:
         stat = os.stat(path)
     except OSError:
@@ -65,7 +65,10 @@ def _detach(path: Path, unlock: Callable[[], None]) -> None:
 
 
 def _clear_strays(path: Path) -> Path:
-    """Returns the claim's path. The claim is left only if it is held, and is about the file that is there now."""
+    """Delete logs that belong to a replaced file, and return the path of the claim, the small file that names them.
+
+    The claim is left only if it is held, and is about the file that is there now.
+    """
     claim = Path(f"{path}.open.lock")
     with suppress(OSError), claim.open("rb") as file:
         try:

@@ -16,16 +16,18 @@ _URLS_AT_ONCE = 2_000
 def note_arrivals(current: Edit, articles: list[StoredArticle]) -> None:
     """Note the job of moving the views that wait for these articles. What was hidden by URL is hidden at once."""
     if waiting := _waiting(current.tx, articles):
-        urls = (one for some in batches(waiting, _URLS_AT_ONCE) for one in current.tx.articles(some, text=False))
-        set_hidden(current, [waiting[one.id] for one in urls if one.hidden], True)
+        urls = (
+            article for batch in batches(waiting, _URLS_AT_ONCE) for article in current.tx.articles(batch, text=False)
+        )
+        set_hidden(current, [waiting[article.id] for article in urls if article.hidden], True)
         current.later("adopt views", sorted(set(waiting.values())))
 
 
 def adopt_views(store: Store, ids: list[str]) -> int:
-    """Returns how many views moved."""
+    """Move the views that wait under a URL to these articles, delete those URLs, and return how many views moved."""
     moved = 0
-    for some in batches(ids, _URLS_AT_ONCE):
-        waiting = _waiting(store.read, store.read.articles(some, text=False))
+    for batch in batches(ids, _URLS_AT_ONCE):
+        waiting = _waiting(store.read, store.read.articles(batch, text=False))
         for urls in batches(waiting, _URLS_AT_ONCE):
             while pairs := store.read.pairs(store.batch_size, articles=urls):
                 views = store.read.views(*map(list, zip(*pairs, strict=True)))
@@ -36,23 +38,25 @@ def adopt_views(store: Store, ids: list[str]) -> int:
 
 
 def _waiting(reads: Reads, articles: list[StoredArticle]) -> dict[str, str]:
-    """The article of each viewed URL that one of these articles may answer to."""
-    keys = {waiting_key(one.url_key) for one in articles if one.url_key}
-    keys |= {one.url_key for one in articles if one.url_key}
-    keys |= {f"/?p={one.id}" for one in articles if one.id.isdecimal()}
-    return match(reads, (one.id for one in reads.keys([], list(keys)) if not one.catalogued))
+    """Return the article's id for each viewed URL that may stand for one of these articles."""
+    keys = {waiting_key(article.url_key) for article in articles if article.url_key}
+    keys |= {article.url_key for article in articles if article.url_key}
+    keys |= {f"/?p={article.id}" for article in articles if article.id.isdecimal()}
+    return match(reads, (key.id for key in reads.keys([], list(keys)) if not key.catalogued))
 
 
 def _move(current: Edit, pairs: list[Pair], articles: dict[str, str]) -> int:
+    """Move the views of these (reader, URL) pairs to each URL's entry in `articles`, and return their number."""
     views = current.tx.views([user for user, _ in pairs], [url for _, url in pairs])
-    current.put_views(*differences(current.tx, renamed(views, articles))[:2])
+    moved = differences(current.tx, renamed(views, articles))
+    current.put_views(moved.new, moved.changed)
     current.tx.delete_views(pairs)
     return views.total()
 
 
 def _delete(current: Edit, urls: list[str]) -> bool:
-    """One step of deleting the URLs that have given up their views. True after the last."""
-    urls = current.tx.unviewed([one.id for one in current.tx.keys(urls, []) if not one.catalogued])
+    """Do one step of deleting the URLs that have given up their views. Return True after the last."""
+    urls = current.tx.unviewed([key.id for key in current.tx.keys(urls, []) if not key.catalogued])
     if urls and (done := current.tx.unlist(urls)):
         current.delete_articles(urls)
     return not urls or done

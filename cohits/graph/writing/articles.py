@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields, replace
+from typing import NamedTuple
 
 import orjson
 
@@ -20,12 +21,24 @@ CONTENT = [field.name for field in fields(Article) if field.name != "origin"]
 _CHARACTERS_AT_ONCE = 10_000_000
 _OLDER = "older than the stored article"
 
-Merged = list[tuple[StoredArticle | None, StoredArticle]]  # before and after
-Placed = tuple[int, Article, int]  # a row's place in its load, the row, and the edit time that it is believed to have
+
+class _Versions(NamedTuple):
+    """An article before and after a merge."""
+
+    old: StoredArticle | None
+    new: StoredArticle
+
+
+class _Placed(NamedTuple):
+    """A row with what decides its order among the rows of its load."""
+
+    place: int
+    row: Article
+    edited: int  # the edit time that it is believed to have
 
 
 def prepared(reads: Reads, articles: list[Article]) -> Iterator[tuple[list[Article], dict[str, str]]]:
-    """Parts that one transaction can take, each with the terms of its new texts.
+    """Split rows into parts that one transaction can take, and yield each with the terms of its new texts.
 
     Those are worked out ahead of the write, so that other writers do not wait for MeCab.
     """
@@ -33,17 +46,29 @@ def prepared(reads: Reads, articles: list[Article]) -> Iterator[tuple[list[Artic
     rows: dict[str, list[Article]] = {}
     for article in articles:
         rows.setdefault(article.id, []).append(article)
-    merged = {new.id: (old, new) for old, new in _Merge(reads, articles).result()}
+    merged = {versions.new.id: versions for versions in _Merge(reads, articles).result()}
 
-    def size(one: str) -> int:
-        return max((len(each.title + each.lead) + len(each.text) for each in merged.get(one, ()) if each), default=0)
+    def size(article_id: str) -> int:
+        return max(
+            (
+                len(version.title + version.lead) + len(version.text)
+                for version in merged.get(article_id, ())
+                if version
+            ),
+            default=0,
+        )
 
     for ids in weighed_batches(rows, size, _CHARACTERS_AT_ONCE):
-        yield [row for one in ids for row in rows[one]], _analysed([merged[one] for one in ids if one in merged], {})
+        yield (
+            [row for article_id in ids for row in rows[article_id]],
+            _analysed([merged[article_id] for article_id in ids if article_id in merged], {}),
+        )
 
 
 def _under_stored_ids(reads: Reads, rows: list[Article]) -> list[Article]:
-    """An article that has an id of its own can be withdrawn, and brought back, by a row that has only its URL.
+    """Return the rows under the ids by which the store knows their articles.
+
+    An article that has an id of its own can be withdrawn, and brought back, by a row that has only its URL.
 
     And a withdrawal with both also holds for the URL, under which a store without a catalogue knows the article.
     """
@@ -53,24 +78,31 @@ def _under_stored_ids(reads: Reads, rows: list[Article]) -> list[Article]:
     if not named:
         return rows
     keys = {row.id: row.id if is_url(row.id) else url_key(row.url or "") for row in named}
-    found = [one for one in reads.keys(list(keys), list(set(keys.values()))) if one.catalogued]
-    ids, owners = {one.id for one in found}, {one.url_key: one.id for one in sorted(found, reverse=True)}
-    others = {one: owners[key] for one, key in keys.items() if is_url(one) and one not in ids and key in owners}
-    gone = {one.id for one in reads.articles(list(others.values()), text=False) if one.withdrawn}
+    stored = [key for key in reads.keys(list(keys), list(set(keys.values()))) if key.catalogued]
+    ids, id_of_key = {key.id for key in stored}, {key.url_key: key.id for key in sorted(stored, reverse=True)}
+    stored_ids = {
+        url: id_of_key[key] for url, key in keys.items() if is_url(url) and url not in ids and key in id_of_key
+    }
+    gone = {article.id for article in reads.articles(list(stored_ids.values()), text=False) if article.withdrawn}
     by_url = [
         Article(keys[row.id], edited_at=row.edited_at, withdrawn=True, origin=row.origin)
         for row in named
-        if not is_url(row.id) and row.id not in ids and keys[row.id] not in owners
+        if not is_url(row.id) and row.id not in ids and keys[row.id] not in id_of_key
     ]
     taken = {row.id for row in rows}
     return [row for row in by_url if row.id not in taken] + [
-        replace(row, id=others[row.id]) if row.id in others and (row.withdrawn or others[row.id] in gone) else row
+        replace(row, id=stored_ids[row.id])
+        if row.id in stored_ids and (row.withdrawn or stored_ids[row.id] in gone)
+        else row
         for row in rows
     ]
 
 
 def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) -> IngestReport:
-    """Run `unfinished.finish` after it."""
+    """Merge rows into the stored articles, and report what changed.
+
+    `analysed` has the terms of texts, from `prepared`. Run `unfinished.finish` afterwards.
+    """
     merge = _Merge(edit.tx, articles)
     merged, report = merge.result(), IngestReport(left_out=merge.left_out, edits_misdated=merge.misdated)
     analysed = _analysed(merged, analysed)
@@ -106,18 +138,20 @@ def put_articles(edit: Edit, articles: list[Article], analysed: dict[str, str]) 
 
 
 def analysed_again(reads: Reads, ids: list[str]) -> Iterator[tuple[list[str], dict[str, str]]]:
-    """As `prepared`, for stored articles."""
-    for some in weighed_batches(reads.articles(ids), lambda one: len(_prose(one)), _CHARACTERS_AT_ONCE):
-        yield [one.id for one in some], _analysed([(None, one) for one in some], {})
+    """Split stored articles into parts that one transaction can take, and yield each part's ids and terms."""
+    for batch in weighed_batches(reads.articles(ids), lambda article: len(_prose(article)), _CHARACTERS_AT_ONCE):
+        yield [article.id for article in batch], _analysed([_Versions(None, article) for article in batch], {})
 
 
 def put_terms(edit: Edit, ids: list[str], analysed: dict[str, str]) -> None:
     """Write these articles again, as today's format has them. A text edited since has today's terms already."""
-    edit.put_articles([replace(one, terms=analysed.get(_prose(one), one.terms)) for one in edit.tx.articles(ids)])
+    edit.put_articles(
+        [replace(article, terms=analysed.get(_prose(article), article.terms)) for article in edit.tx.articles(ids)]
+    )
 
 
 class _Merge:
-    """Rows applied in turn to the stored articles. It writes nothing."""
+    """Applies rows in turn to copies of the stored articles. It writes nothing."""
 
     def __init__(self, reads: Reads, rows: list[Article]) -> None:
         ids = list({row.id for row in rows})
@@ -125,29 +159,31 @@ class _Merge:
         self.left_out: Counter[str] = Counter()
         self.misdated = 0
         self.known = provenance.read(reads, ids)
-        self._stored = {one.id: one for one in reads.articles(ids)}
+        self._stored = {article.id: article for article in reads.articles(ids)}
         self._current: dict[str, StoredArticle] = {}
         dated = list(self._dated(rows))
-        published = {row.id: (at, row, edited) for at, (row, edited) in enumerate(dated) if row.withdrawn is False}
-        for at, (row, edited) in enumerate(dated):
+        published = {
+            row.id: _Placed(place, row, edited) for place, (row, edited) in enumerate(dated) if row.withdrawn is False
+        }
+        for place, (row, edited) in enumerate(dated):
             old = self._current.get(row.id) or self._stored.get(row.id)
             self.misdated += provenance.is_misdated(row, edited)
             if not row.withdrawn:
                 self._update(old, row, edited)
-            elif row.id in published and _overrules(published[row.id], (at, row, edited)):
-                self.known[row.id].note_withdrawal(row, edited, None)
+            elif row.id in published and _overrules(published[row.id], _Placed(place, row, edited)):
+                self.known[row.id].note_withdrawal(row, edited, live_edit=None)
             else:
                 self._withdraw(old, row, edited)
 
-    def result(self) -> Merged:
-        return [(self._stored.get(one), new) for one, new in self._current.items()]
+    def result(self) -> list[_Versions]:
+        return [_Versions(self._stored.get(article_id), new) for article_id, new in self._current.items()]
 
     def _dated(self, rows: list[Article]) -> Iterator[tuple[Article, int]]:
-        """Each row with the edit time that it is believed to have."""
-        latest = {one.id: one.edited_at for one in self._stored.values()}
+        """Yield each row with the edit time that it is believed to have."""
+        latest = {article.id: article.edited_at for article in self._stored.values()}
         for row in rows:
             before = latest.get(row.id, NO_TIME)
-            edited = self.known[row.id].believed(row, before, self.clock)
+            edited = self.known[row.id].believed(row, stored_edit=before, clock=self.clock)
             latest[row.id] = max(before, edited)
             yield row, edited
 
@@ -156,7 +192,7 @@ class _Merge:
         publishes = new or (old and old.withdrawn and row.withdrawn is False)
         if old and NO_TIME < edited < old.edited_at:
             self.left_out[_OLDER] += 1
-        elif publishes and not self.known[row.id].may_publish(row, edited, old, self.clock):
+        elif publishes and not self.known[row.id].may_publish(row, edited, stored=old, clock=self.clock):
             self.left_out["withdrawn, and not clearly published since"] += 1
         else:
             if row.id in self._current:
@@ -166,21 +202,21 @@ class _Merge:
     def _withdraw(self, old: StoredArticle | None, row: Article, edited: int) -> None:
         known = self.known[row.id]
         if not (old and old.catalogued):  # ingest has counted it, as a draft, a page or the like
-            known.note_withdrawal(row, edited, None)
+            known.note_withdrawal(row, edited, live_edit=None)
             if row.origin.written_at == NO_TIME:  # a backup keeps its withdrawn articles whole
                 self._current[row.id] = _updated(old, row, edited)
             elif old:
                 self._current[row.id] = replace(old, withdrawn=True)
-        elif not old.withdrawn and known.is_old_withdrawal(row, edited, old.edited_at):
+        elif not old.withdrawn and known.is_old_withdrawal(row, edited, stored_edit=old.edited_at):
             self.left_out[_OLDER] += 1
         else:
-            known.note_withdrawal(row, edited, old.edited_at)
+            known.note_withdrawal(row, edited, live_edit=old.edited_at)
             older = NO_TIME < edited < old.edited_at
             self._current[row.id] = replace(old, withdrawn=True) if older else _updated(old, row, edited)
 
 
-def _overrules(publication: Placed, withdrawal: Placed) -> bool:
-    """Whether a row publishes the article after a withdrawal in the same load, whose dates are on one clock."""
+def _overrules(publication: _Placed, withdrawal: _Placed) -> bool:
+    """Tell whether a row publishes the article after a withdrawal in the same load, whose dates are on one clock."""
     (place, row, edited), (other_place, other, other_edited) = publication, withdrawal
     if provenance.is_misdated(row, edited) and not provenance.is_misdated(other, other_edited):
         return False
@@ -190,6 +226,7 @@ def _overrules(publication: Placed, withdrawal: Placed) -> bool:
 
 
 def _updated(old: StoredArticle | None, row: Article, edited: int) -> StoredArticle:
+    """Return the article with every field that the row gives, and with the edit time `edited`."""
     old = old or StoredArticle(row.id)
     given = {name: value for name in CONTENT if name != "edited_at" and (value := getattr(row, name)) is not None}
     new = replace(old, **given, catalogued=True)
@@ -203,11 +240,13 @@ def _updated(old: StoredArticle | None, row: Article, edited: int) -> StoredArti
 
 
 def _prose(article: StoredArticle) -> str:
+    """Return the text from which an article's terms are taken."""
     lead = "" if article.lead in article.text else article.lead
     return "\n".join(part for part in (article.title, lead, article.text) if part)
 
 
-def _analysed(merged: Merged, known: dict[str, str]) -> dict[str, str]:
+def _analysed(merged: list[_Versions], known: dict[str, str]) -> dict[str, str]:
+    """Return `known` with the terms, as JSON, of each new or changed text that it lacks."""
     from cohits.ingest.text import analyse
 
     texts = list({_prose(new) for old, new in merged if not old or _prose(old) != _prose(new)} - known.keys())

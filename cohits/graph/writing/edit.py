@@ -46,6 +46,7 @@ class Edit:
         self.metadata.removals += 1
 
     def put_views(self, new: Views, changed: Views) -> int:
+        """Write new and changed pairs, and return how many readers were new."""
         if not new and not changed:
             return 0
         self._views += [new, changed]
@@ -58,6 +59,7 @@ class Edit:
         self._frequencies = True
 
     def unlist(self, ids: list[str]) -> None:
+        """Take articles off the stored lists, and note a job for what one transaction cannot do."""
         if ids and not self.tx.unlist(ids):
             self.later("unlist", ids)
 
@@ -66,10 +68,14 @@ class Edit:
         self.tx.put_records(UNFINISHED, {token(): [job, ids]})
 
     def erased(self) -> None:
-        """Readers or views were deleted. Old changes name them, so those go too, and every snapshot starts over."""
+        """Note that readers or views were deleted.
+
+        Old changes name them, so those go too, and every snapshot starts over.
+        """
         self.metadata.erasures += 1
 
     def finish(self) -> None:
+        """Write the change log's entry and the new metadata."""
         metadata, before = self.metadata, self._before
         erased = metadata.erasures != before.erasures
         if rows := len(self._articles) + sum(map(len, self._views)) + self._frequencies + erased:
@@ -79,9 +85,11 @@ class Edit:
                 if not self.tx.delete_changes(metadata.revision) and erased:
                     self.later("drop changes", [str(metadata.revision)])
             else:
-                edges = [(one.users, [1] * len(one), one.articles, *derived(one)) for one in self._views if one]
+                edges = [
+                    (views.users, [1] * len(views), views.articles, *derived(views)) for views in self._views if views
+                ]
                 body = orjson.dumps({"articles": self._articles, "edges": edges, RECORD: self._frequencies}).decode()
-                self.tx.put_change(Change(metadata.revision, before.stamp, metadata.stamp, body))
+                self.tx.put_change(Change(metadata.revision, previous=before.stamp, stamp=metadata.stamp, body=body))
                 if metadata.revision // 10_000 != before.revision // 10_000:
                     self.tx.delete_changes(metadata.revision - CHANGES_KEPT)
         if changed := {name: value for name, value in vars(metadata).items() if value != getattr(before, name)}:

@@ -1,6 +1,7 @@
 """Deleting readers and views, a bounded transaction at a time."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from cohits.batching import batches, weighed_batches
 from cohits.graph.matching import match
@@ -17,6 +18,13 @@ from cohits.times import NO_TIME
 _EDGES_A_READER = 20  # the least that one is taken to cost
 
 
+class Removed(NamedTuple):
+    """How many views were deleted, and how many readers who had no others."""
+
+    views: int
+    readers: int
+
+
 def forget(current: Edit, users: list[str]) -> int:
     """Keep a salted hash of each id so that no load brings them back, and note the job of deleting them.
 
@@ -31,30 +39,31 @@ def forget(current: Edit, users: list[str]) -> int:
 
 
 def adopt_forgotten(store: Store, salts: list[str], hashes: Iterable[str]) -> int:
-    """Take over another store's forgotten ids. Returns how many of those readers are here, and notes that job."""
+    """Take over another store's forgotten ids. Note the job of deleting those readers, and return how many are here."""
 
     def add_salts(current: Edit) -> None:
         current.metadata.salts = " ".join(dict.fromkeys(current.metadata.salts.split() + salts))
 
     edit(store, add_salts)
-    for some in batches(hashes, 10_000):
-        edit(store, lambda current, some: current.tx.put_forgotten(some), some)
+    for batch in batches(hashes, 10_000):
+        edit(store, lambda current, batch: current.tx.put_forgotten(batch), batch)
     metadata, count = store.read.metadata(), 0
     for users in batches([user for user, _ in store.read.readers()] if metadata.salts else [], 10_000):
-        if found := sorted(forgotten_among(store.read, metadata, users)):
-            edit(store, Edit.later, "erase readers", found)
-            count += len(found)
+        if forgotten := sorted(forgotten_among(store.read, metadata, users)):
+            edit(store, Edit.later, "erase readers", forgotten)
+            count += len(forgotten)
     return count
 
 
 def erase_readers(store: Store, users: list[str]) -> None:
-    for some in _groups(store, users):
-        while not edit(store, _erase_some, some, store.batch_size):
+    """Delete readers with their views and lists, from the store and from its cached snapshot."""
+    for group in _groups(store, users):
+        while not edit(store, _erase_some, group, store.batch_size):
             pass
     cache.erase(store.cache_file, set(users))
 
 
-def remove_views(store: Store, start: int, end: int, *, dry_run: bool = False) -> tuple[int, int]:
+def remove_views(store: Store, start: int, end: int, *, dry_run: bool = False) -> Removed:
     """Delete the views at or after `start` and before `end`, and readers left with none. Returns both counts."""
     touched, views, readers = store.read.readers_between(max(start, NO_TIME + 1), end), 0, 0
     for users in _groups(store, touched):
@@ -67,38 +76,45 @@ def remove_views(store: Store, start: int, end: int, *, dry_run: bool = False) -
         shortened = before.select([old != new for old, new in zip(before.times, after.times, strict=True)])
         for part in portions(shortened, store.batch_size):
             removed = edit(store, _remove_views, part.pairs(), start, end)
-            views, readers = views + removed[0], readers + removed[1]
+            views, readers = views + removed.views, readers + removed.readers
     if touched and not dry_run:
         cache.erase(store.cache_file, set(touched))
-    return views, readers
+    return Removed(views=views, readers=readers)
 
 
 def take_back(current: Edit, surplus: Views) -> None:
     """Undo the load of these views. Run `unfinished.finish` after it."""
     surplus = renamed(surplus, match(current.tx, filter(is_url, set(surplus.articles))))
-    less, left = {row[0]: row for row in surplus.rows()}, Views()
+    surplus_of, remaining = {row.pair: row for row in surplus.rows()}, Views()
     for pair, times, untimed, repeats in current.tx.views(surplus.users, surplus.articles).rows():
-        _, gone, fewer_untimed, fewer = less[pair]
-        repeats = {time: more - fewer.get(time, 0) for time, more in repeats.items() if time not in gone}
+        _, surplus_times, surplus_untimed, surplus_repeats = surplus_of[pair]
+        repeats = {
+            time: more - surplus_repeats.get(time, 0) for time, more in repeats.items() if time not in surplus_times
+        }
         kept = {time: more for time, more in repeats.items() if more > 0 or time == NO_TIME}
-        left.add(pair, [time for time in times if time not in gone], max(0, untimed - fewer_untimed), kept)
-    if left:
-        _replace_views(current, left)
+        remaining.add(
+            pair, [time for time in times if time not in surplus_times], max(0, untimed - surplus_untimed), kept
+        )
+    if remaining:
+        _replace_views(current, remaining)
 
 
-def _replace_views(current: Edit, left: Views) -> int:
+def _replace_views(current: Edit, remaining: Views) -> int:
     """Leave these stored pairs with just these views. Returns how many readers that left with none."""
-    alive = viewed(left)
-    current.put_views(Views(), left.select(alive))
-    dead = left.select([not kept for kept in alive])
+    alive = viewed(remaining)
+    current.put_views(Views(), remaining.select(alive))
+    dead = remaining.select([not kept for kept in alive])
     _delete_views(current, dead.pairs())
     return current.tx.delete_readers(current.tx.known_readers(list(set(dead.users)), viewless=True))
 
 
 def delete_orphans(current: Edit, ids: list[str]) -> bool:
-    """One step of deleting articles that were known only from their views, unless hidden. True after the last."""
+    """Do one step of deleting articles that were known only from their views, unless hidden.
+
+    Return True after the last.
+    """
     stored = current.tx.articles(current.tx.unviewed(ids), text=False)
-    orphans = [one.id for one in stored if not one.catalogued and not one.hidden]
+    orphans = [article.id for article in stored if not article.catalogued and not article.hidden]
     if orphans and (done := current.tx.unlist(orphans)):
         current.delete_articles(orphans)
         current.erased()  # a URL can name its reader
@@ -106,14 +122,18 @@ def delete_orphans(current: Edit, ids: list[str]) -> bool:
 
 
 def _groups(store: Store, users: list[str]) -> Iterator[list[str]]:
-    """As many readers as one transaction can delete with their stored lists."""
-    for some in batches(users, store.batch_size):
-        lengths = store.read.list_lengths(some)
-        costs = {user: max(_EDGES_A_READER, lengths.get(user, 0)) for user in some}
+    """Yield groups of as many readers as one transaction can delete with their stored lists."""
+    for batch in batches(users, store.batch_size):
+        lengths = store.read.list_lengths(batch)
+        costs = {user: max(_EDGES_A_READER, lengths.get(user, 0)) for user in batch}
         yield from weighed_batches(costs, costs.__getitem__, store.batch_size)
 
 
 def _erase_some(current: Edit, users: list[str], limit: int) -> bool:
+    """Delete up to `limit` edges of these readers, and the readers once none is left.
+
+    Return True when they are gone.
+    """
     pairs = current.tx.pairs(limit, users=users)
     _delete_views(current, pairs)
     if len(pairs) < limit:
@@ -121,15 +141,15 @@ def _erase_some(current: Edit, users: list[str], limit: int) -> bool:
     return len(pairs) < limit
 
 
-def _remove_views(current: Edit, pairs: list[Pair], start: int, end: int) -> tuple[int, int]:
+def _remove_views(current: Edit, pairs: list[Pair], start: int, end: int) -> Removed:
     before = current.tx.views([user for user, _ in pairs], [article for _, article in pairs])
     after = without_range(before, start, end)
-    return before.total() - after.total(), _replace_views(current, after)
+    return Removed(views=before.total() - after.total(), readers=_replace_views(current, after))
 
 
 def _delete_views(current: Edit, pairs: list[Pair]) -> None:
     current.tx.delete_views(pairs)
     current.erased()
-    unknown = [one.id for one in current.tx.keys(list({article for _, article in pairs}), []) if not one.catalogued]
+    unknown = [key.id for key in current.tx.keys(list({article for _, article in pairs}), []) if not key.catalogued]
     if orphans := current.tx.unviewed(unknown):
         current.later("delete orphans", orphans)

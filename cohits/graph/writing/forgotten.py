@@ -16,7 +16,7 @@ _QUOTATION = re.compile(r"""(?<!\w)b?(['"`])(?:\\.|(?!\1).)*(\1|$)""", re.MULTIL
 
 
 def without_quotations(message: str) -> str:
-    """A message without the values that it quotes, any of which could be a reader's id or a part of one."""
+    """Return a message without the values that it quotes, any of which could be a reader's id or a part of one."""
     return _QUOTATION.sub("'...'", message)
 
 
@@ -25,14 +25,15 @@ def salted(salt: str, user: str) -> str:
 
 
 def forgotten_among(reads: Reads, metadata: Metadata, users: Iterable[str]) -> set[str]:
+    """Return those of these readers who have been forgotten."""
     if not metadata.salts:
         return set()
     hashes = {salted(salt, user): user for user in set(users) for salt in metadata.salts.split()}
-    return {hashes[found] for found in reads.forgotten(list(hashes))}
+    return {hashes[digest] for digest in reads.forgotten(list(hashes))}
 
 
 class Forgotten:
-    """Every forgotten id at once, for searching files and messages."""
+    """Holds the hashes of all forgotten ids in memory, for searching files and messages."""
 
     def __init__(self, reads: Reads) -> None:
         self._salts = reads.metadata().salts.split()
@@ -45,6 +46,7 @@ class Forgotten:
         return any(salted(salt, str(user)) in self._hashes for salt in self._salts)
 
     def removed_from(self, text: str) -> str:
+        """Return the text without any forgotten id that stands in it as a cell, a word or a file's name."""
         if text.strip() in self:
             return ""
         for pieces in _PIECES:

@@ -9,16 +9,17 @@ from cohits.times import now
 
 
 def to_change(reads: Reads, ids: list[str], hidden: bool) -> list[str]:
-    """The ids of those of these articles, named by id or URL, that are not yet as wanted."""
+    """Return the ids of those of these articles, named by id or URL, whose `hidden` differs from the one given."""
     by_url = match(reads, filter(is_url, ids))
-    ids = [by_url.get(one, one) for one in ids]
-    found = reads.articles(ids, text=False)
-    if missing := set(ids) - {article.id for article in found}:
+    ids = [by_url.get(name, name) for name in ids]
+    articles = reads.articles(ids, text=False)
+    if missing := set(ids) - {article.id for article in articles}:
         raise NotFoundError(f"there is no article {min(missing)!r}")
-    return sorted(article.id for article in found if article.hidden != hidden)
+    return sorted(article.id for article in articles if article.hidden != hidden)
 
 
 def set_hidden(edit: Edit, ids: list[str], hidden: bool) -> list[str]:
+    """Hide articles or show them again, and return the ids of those that changed."""
     if changed := to_change(edit.tx, ids, hidden):
         edit.put_hidden(changed, hidden)
         if hidden:
@@ -27,6 +28,6 @@ def set_hidden(edit: Edit, ids: list[str], hidden: bool) -> list[str]:
 
 
 def unlist_some(edit: Edit, ids: list[str]) -> bool:
-    """One more step of taking articles off the stored lists, unless they have come back. True after the last."""
-    removed = [one.id for one in edit.tx.articles(ids, text=False) if one.hidden or one.off_air(now())]
+    """Do one step of taking articles off the stored lists, unless they have come back. Return True after the last."""
+    removed = [article.id for article in edit.tx.articles(ids, text=False) if article.hidden or article.off_air(now())]
     return not removed or edit.tx.unlist(removed)

@@ -30,8 +30,11 @@ class Provenance:
     def withdrawn(self) -> bool:
         return self.withdrawn_at != NO_TIME
 
-    def believed(self, row: Article, stored_edit: int, clock: int) -> int:
-        """The row's edit time, or NO_TIME. One that cannot be true gives way to the order of arrival."""
+    def believed(self, row: Article, *, stored_edit: int, clock: int) -> int:
+        """Return the row's edit time, or NO_TIME.
+
+        One that cannot be true gives way to the order of arrival, and is remembered in `misdated`.
+        """
         claimed, written = row.edited_at or NO_TIME, row.origin.written_at
         if claimed in (known := dict(self.misdated)):
             return known[claimed]
@@ -46,8 +49,8 @@ class Provenance:
         self.misdated = [*self.misdated, (claimed, believed)][-_MISDATED_KEPT:]
         return believed
 
-    def is_old_withdrawal(self, row: Article, edited: int, stored_edit: int) -> bool:
-        """Whether a live article was published or edited after this withdrawal, beyond doubt."""
+    def is_old_withdrawal(self, row: Article, edited: int, *, stored_edit: int) -> bool:
+        """Tell whether a live article was, beyond doubt, published or edited after this withdrawal."""
         if edited == NO_TIME or edited > stored_edit:
             return False
         if edited <= self.least_edit and (edited < stored_edit or row.origin.written_at <= self.withdrawn_at):
@@ -58,8 +61,8 @@ class Provenance:
         doubt = SECOND if row.origin.zoned or row.origin.written_at < stored_edit else DAY
         return edited + doubt <= stored_edit
 
-    def note_withdrawal(self, row: Article, edited: int, live_edit: int | None) -> None:
-        """`live_edit` is the stored edit time of an article that has been published."""
+    def note_withdrawal(self, row: Article, edited: int, *, live_edit: int | None) -> None:
+        """Remember a withdrawal. `live_edit` is the article's stored edit time, or None if it was never published."""
         if (written := row.origin.written_at) == NO_TIME:
             return  # a backup brings its own record
         self.withdrawn_at = max(self.withdrawn_at, written)
@@ -69,7 +72,8 @@ class Provenance:
             self.was_live = True
             self.least_edit = max(self.least_edit, max(edited if edited == row.edited_at else written, live_edit) + 1)
 
-    def may_publish(self, row: Article, edited: int, stored: StoredArticle | None, clock: int) -> bool:
+    def may_publish(self, row: Article, edited: int, *, stored: StoredArticle | None, clock: int) -> bool:
+        """Tell whether a row is clearly newer than any withdrawal of its article."""
         if not self.withdrawn:
             return True
         misdated = is_misdated(row, edited)
@@ -83,6 +87,7 @@ class Provenance:
         return max(edited, went_live) >= self.least_edit
 
     def saved(self) -> dict[str, Any]:
+        """Return the JSON value that a store and a backup keep."""
         return asdict(self) | {"misdated": list(map(list, self.misdated))}
 
     def merge(self, other: "Provenance") -> None:
@@ -93,22 +98,24 @@ class Provenance:
 
 
 def is_misdated(row: Article, believed: int) -> bool:
+    """Tell whether the row's edit time was replaced by another that can be believed."""
     return believed not in (NO_TIME, row.edited_at)
 
 
-def of_format_1(edited: int, clock: int) -> Provenance:
-    """For a withdrawn article of format 1, which did not record when that happened."""
+def of_format_1(edited: int, *, clock: int) -> Provenance:
+    """Return the provenance of a withdrawn article of format 1, which did not record when that happened."""
     return Provenance(clock, edited + 1 if NO_TIME < edited <= clock else clock, was_live=True)
 
 
 def read(reads: Reads, ids: list[str] | None = None) -> defaultdict[str, Provenance]:
-    found = reads.records(KIND, ids) if ids != [] else {}
-    return defaultdict(Provenance, {one: Provenance(**value) for one, value in found.items()})
+    """Return the provenance of these ids, or of all. Looking up any other id gives an empty one."""
+    records = reads.records(KIND, ids) if ids != [] else {}
+    return defaultdict(Provenance, {article_id: Provenance(**value) for article_id, value in records.items()})
 
 
 def write(tx: Transaction, known: dict[str, Provenance]) -> None:
-    """Only what differs from the stored records."""
-    if values := {one: kept.saved() for one, kept in known.items() if kept.withdrawn or kept.misdated}:
+    """Store the provenance of withdrawn and misdated ids, where it differs from the stored record."""
+    if values := {article_id: kept.saved() for article_id, kept in known.items() if kept.withdrawn or kept.misdated}:
         stored = tx.records(KIND, list(values))
-        if changed := {one: value for one, value in values.items() if value != stored.get(one)}:
+        if changed := {article_id: value for article_id, value in values.items() if value != stored.get(article_id)}:
             tx.put_records(KIND, changed)

@@ -8,6 +8,8 @@ from cohits.messages import Message, Option, Spelling, as_keyword
 
 @dataclass
 class IngestReport:
+    """What a load added, changed and left out. Printing it gives a summary."""
+
     articles_added: int = 0
     articles_changed: int = 0
     articles_unchanged: int = 0
@@ -27,6 +29,7 @@ class IngestReport:
     dry_run: bool = False  # then the store was not consulted, and everything counts as added
 
     def add(self, other: "IngestReport") -> None:
+        """Add the counts and notes of another part of the same load."""
         for name, value in vars(other).items():
             if isinstance(value, Counter):
                 getattr(self, name).update(value)
@@ -51,8 +54,8 @@ class IngestReport:
                 f"{self.readers_added:,} new readers",
             ]
         if self.brought_back:
-            some = ", ".join(one[:60] for one in self.brought_back[:10])
-            lines.append(f"Published again after a withdrawal: {len(self.brought_back):,}, such as {some}")
+            examples = ", ".join(article_id[:60] for article_id in self.brought_back[:10])
+            lines.append(f"Published again after a withdrawal: {len(self.brought_back):,}, such as {examples}")
         if self.readers_deleted:
             verb = "Would delete" if self.dry_run else "Deleted"
             lines.append(f"{verb} {self.readers_deleted:,} readers whom the backup has as forgotten")
@@ -67,7 +70,9 @@ class IngestReport:
             lines.append(f"URLs: {self.urls_matched / urls:.1%} of {urls:,} views matched an article")
             lines += [f"  no article for {url} ({views:,})" for url, views in self.urls_missed.most_common(5)]
         if self.uncatalogued:
-            some = ", ".join(one[:60] for one in self.uncatalogued[:3])
-            lines.append(f"Viewed, but not among the articles so far: {len(self.uncatalogued):,} ids, such as {some}")
+            examples = ", ".join(article_id[:60] for article_id in self.uncatalogued[:3])
+            lines.append(
+                f"Viewed, but not among the articles so far: {len(self.uncatalogued):,} ids, such as {examples}"
+            )
         causes = ", ".join(f"{rows:,} {cause}" for cause, rows in self.left_out.most_common() if rows)
         return "\n".join([*lines, f"Left out: {causes or 'nothing'}"])

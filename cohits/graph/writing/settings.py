@@ -14,11 +14,12 @@ FOREVER = 0
 
 
 def saved(metadata: Metadata) -> dict[str, Any]:
+    """Return the store's settings, with a default for each that it lacks."""
     return {"methods": {}, "calibration": None, "retention": None, "address_key": None} | json.loads(metadata.settings)
 
 
 def save(edit: Edit, changed: dict[str, Any]) -> None:
-    """A method's settings are merged with its saved ones. Anything else is replaced."""
+    """Save changed settings. A method's are merged with its saved ones, and anything else is replaced."""
     settings = saved(edit.metadata)
     methods = settings["methods"]
     for name, values in changed.get("methods", {}).items():
@@ -27,7 +28,10 @@ def save(edit: Edit, changed: dict[str, Any]) -> None:
 
 
 def check_key(metadata: Metadata, name: str, key_file: Path) -> None:
-    """With another key every visitor would be counted anew, and the forgotten would come back."""
+    """Refuse a key other than the one that earlier logs were loaded with.
+
+    With another key every visitor would be counted anew, and the forgotten would come back.
+    """
     if saved(metadata)["address_key"] not in (None, name):
         raise InputError(
             f"{key_file} is not the key that this store's web logs were loaded with",
@@ -38,7 +42,7 @@ def check_key(metadata: Metadata, name: str, key_file: Path) -> None:
 
 
 def checked_retention(period: Duration | None) -> int:
-    """A retention period as it is saved. FOREVER differs from no choice in that a backup cannot overrule it."""
+    """Return a retention period as it is saved. FOREVER differs from no choice in that a backup cannot overrule it."""
     if period is None or period == "forever":
         return FOREVER
     if (micros := duration(period)) < DAY:
@@ -47,11 +51,14 @@ def checked_retention(period: Duration | None) -> int:
 
 
 def oldest_kept(metadata: Metadata) -> int:
+    """Return the time before which the store keeps no views, or NO_TIME."""
     return cut_off(saved(metadata)["retention"] or FOREVER)
 
 
 def cut_off(retention: int) -> int:
-    """Views before this are past the retention period. It moves once a day, since each move rebuilds snapshots.
+    """Return the time before which views are past the retention period.
+
+    It moves only once a day, since each move rebuilds snapshots.
 
     Format 1 could save a period of under a day, most likely from 6M meant as months. That deletes nothing.
     """

@@ -24,18 +24,18 @@ def finish(store: Store, *, scrub: bool = False) -> int:
     while noted := store.read.records(UNFINISHED):
         job = min((job for job, _ in noted.values()), key=get_args(Job).index)
         keys = [key for key, (kind, _) in noted.items() if kind == job]
-        ids = sorted({one for key in keys for one in noted[key][1]})
+        ids = sorted({item_id for key in keys for item_id in noted[key][1]})
         if job == "erase readers":
             erasing.erase_readers(store, ids)
             scrub = True
         elif job == "adopt views":
             moved += adopting.adopt_views(store, ids)
         else:
-            for some in batches(ids, _AT_ONCE):
-                while not edit(store, _STEPS[job], some):
+            for batch in batches(ids, _AT_ONCE):
+                while not edit(store, _STEPS[job], batch):
                     pass
-        for some in batches(keys, _AT_ONCE):
-            edit(store, lambda current, done: current.tx.put_records(UNFINISHED, dict.fromkeys(done)), some)
+        for batch in batches(keys, _AT_ONCE):
+            edit(store, lambda current, done: current.tx.put_records(UNFINISHED, dict.fromkeys(done)), batch)
     if scrub:
         store.scrub()
     return moved

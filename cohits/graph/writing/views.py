@@ -20,7 +20,10 @@ _TIMES_A_PAIR = 20  # that a transaction has room for, on average
 
 
 def put_views(edit: Edit, views: Views, catalogued: set[str] | None = None) -> IngestReport:
-    """`catalogued` collects ids that later batches need not look up: a catalogued article is never deleted."""
+    """Merge views into the store, and report what changed.
+
+    `catalogued` collects ids that later batches need not look up: a catalogued article is never deleted.
+    """
     catalogued = set() if catalogued is None else catalogued
     report = IngestReport()
     views = _admitted(edit, views, report)
@@ -35,13 +38,18 @@ def put_views(edit: Edit, views: Views, catalogued: set[str] | None = None) -> I
                 report.urls_missed[article] += count
         views = renamed(views, matched)
     if unmatched := named - matched.keys() - catalogued:
-        found = edit.tx.keys(list(unmatched), [])
-        catalogued.update(one.id for one in found if one.catalogued)
-        absent = sorted(unmatched - {one.id for one in found})
-        report.uncatalogued = [one for one in absent if one not in urls]
+        stored = edit.tx.keys(list(unmatched), [])
+        catalogued.update(key.id for key in stored if key.catalogued)
+        absent = sorted(unmatched - {key.id for key in stored})
+        report.uncatalogued = [article_id for article_id in absent if article_id not in urls]
         # The text may come later, so a view of an unknown article is kept.
         known = provenance.read(edit.tx, absent)
-        edit.put_articles([replace(StoredArticle.uncatalogued(one), withdrawn=known[one].withdrawn) for one in absent])
+        edit.put_articles(
+            [
+                replace(StoredArticle.uncatalogued(article_id), withdrawn=known[article_id].withdrawn)
+                for article_id in absent
+            ]
+        )
     new, changed, report.views_added = differences(edit.tx, views)
     report.readers_added = edit.put_views(new, changed)
     report.views_known = views.total() - report.views_added
@@ -51,7 +59,7 @@ def put_views(edit: Edit, views: Views, catalogued: set[str] | None = None) -> I
 
 
 def all_known(reads: Reads, views: Views) -> bool:
-    """Whether a batch would change nothing. It takes no lock, so it can run ahead of the writes."""
+    """Tell whether a batch would change nothing. It takes no lock, so it can run ahead of the writes."""
     if views.samples or any(map(is_url, set(views.articles))):
         return False
     new, changed, _ = differences(reads, views)
@@ -59,20 +67,21 @@ def all_known(reads: Reads, views: Views) -> bool:
 
 
 def portions(views: Views, size: int) -> Iterator[Views]:
-    """Parts of at most `size` pairs or sample groups, and fewer pairs where those have many times."""
+    """Yield parts of at most `size` pairs or sample groups, and of fewer pairs where those have many times."""
     most = size * _TIMES_A_PAIR
     if len(views) <= size and len(views.samples) <= size and sum(map(len, views.times)) <= most:
         yield views
         return
-    for some in weighed_batches(views.rows(), lambda row: max(len(row[1]), _TIMES_A_PAIR), most):
+    for rows in weighed_batches(views.rows(), lambda row: max(len(row.times), _TIMES_A_PAIR), most):
         part = Views()
-        for row in some:
+        for row in rows:
             part.add(*row)
         yield part
     yield from (Views(samples=dict(groups)) for groups in batches(views.samples.items(), size))
 
 
 def _admitted(edit: Edit, views: Views, report: IngestReport) -> Views:
+    """Return the views without those of forgotten readers and those past the retention period, and count both."""
     if forgotten := forgotten_among(edit.tx, edit.metadata, [*views.users, *views.samples]):
         kept = views.select([user not in forgotten for user in views.users])
         kept.samples = {user: sample for user, sample in views.samples.items() if user not in forgotten}

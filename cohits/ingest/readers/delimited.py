@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from typing import IO
+from typing import IO, NamedTuple
 
 import polars as pl
 
@@ -19,23 +19,29 @@ _SEPARATORS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "bars"}
 _HEADER_CHARACTERS = 20_000  # enough of a line to tell whether it is the header
 
 
+class Header(NamedTuple):
+    lines_above: int
+    separator: str
+    cells: list[str]  # the first ones, if the line is very long
+
+
 def read_delimited(file: File, columns: Columns) -> Table:
     skipped, separator, _ = find_header(file, columns)
     described = f"text with {_SEPARATORS[separator]}, {file.encoding}"
     return Table(file.name, described, _chunks(file, skipped, separator), unit="line", untyped=True)
 
 
-def find_header(file: File, columns: Columns) -> tuple[int, str, list[str]]:
-    """The number of lines above the header, the separator, and the header's first cells."""
+def find_header(file: File, columns: Columns) -> Header:
+    """Find the line and the separator that together look most like a header."""
     with file.open_text() as text:
         lines = [line[:_HEADER_CHARACTERS] for line in islice(file.lines(text), HEADER_ROWS)] or [""]
     guesses = [
-        (number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+        Header(number, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
         for number, line in enumerate(lines)
         for separator in _SEPARATORS
         if separator in line or separator == ","
     ]
-    return guesses[columns.header_position([cells for _, _, cells in guesses])]
+    return guesses[columns.header_position([guess.cells for guess in guesses])]
 
 
 def _chunks(file: File, skipped: int, separator: str) -> Iterator[pl.DataFrame]:
@@ -49,6 +55,8 @@ def _chunks(file: File, skipped: int, separator: str) -> Iterator[pl.DataFrame]:
 
 
 class _Body:
+    """Reads the header of a delimited file and then its rows, a block of lines at a time."""
+
     def __init__(self, file: File, text: IO[str], separator: str) -> None:
         self._file, self._text, self._separator = file, text, separator
         self._names: list[str] = []
@@ -69,7 +77,10 @@ class _Body:
         self._line = skipped + reader.line_num
 
     def chunks(self, block: str) -> Iterator[pl.DataFrame]:
-        """polars reads a block of regular rows. The csv module reads any other, and can tell which row is bad."""
+        """Yield the rows of a block of lines.
+
+        polars reads a block of regular rows. The csv module reads any other, and can tell which row is bad.
+        """
         block = block.rstrip("\x1a")  # the end mark of old DOS programs
         if block[-8:].rstrip().endswith("\n```"):  # the end of a table pasted from Markdown
             block = block.rstrip().removesuffix("```")
@@ -103,22 +114,22 @@ class _Body:
         return frame
 
     def _irregular(self, block: str, count: int) -> Iterator[pl.DataFrame]:
-        own_lines = io.StringIO(block).readlines()
+        block_lines = io.StringIO(block).readlines()
         # A quoted line break may carry the last row beyond the block.
-        source = chain(own_lines, self._rest_of_row(self._line + count))
+        source = chain(block_lines, self._rest_of_row(self._line + count))
         reader = csv.reader(source, delimiter=self._separator, skipinitialspace=True, strict=True)
         width = len(self._names)
         rows: list[list[str]] = []
         lines: list[int] = []
         problems: dict[int, str] = {}
-        while (done := reader.line_num) < len(own_lines):
-            line = self._line + done + 1
+        while (lines_read := reader.line_num) < len(block_lines):
+            line = self._line + lines_read + 1
             try:
                 row = next(reader)
             except csv.Error:
-                if reader.line_num > done + 1:
+                if reader.line_num > lines_read + 1:
                     raise self._open_quote(line) from None
-                row = own_lines[done].rstrip("\n").split(self._separator)
+                row = block_lines[lines_read].rstrip("\n").split(self._separator)
                 if self._separator != "\t":  # between tabs, quotes are often plain text
                     problems[line] = 'a quote is out of place: inside a quoted cell, write " as ""'
             if not (row and row[0].strip()) and not "".join(row).strip():

@@ -23,6 +23,7 @@ _KEYS = {"article_id": ("id",)} | {field.name: field.front_matter for field in A
 
 
 def read_documents(files: Iterable[File], root: Path, name: str, left_out: Counter[str]) -> Table:
+    """Return one table with a row for each file. An article's id is by default its path below `root`."""
     written: dict[str, int] = {}
 
     def records() -> Iterator[tuple[str, Any]]:

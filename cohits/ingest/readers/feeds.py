@@ -71,7 +71,10 @@ def _check_nesting(content: bytes, file: File) -> None:
 
 
 def _unless_broken(reference: re.Match[bytes]) -> bytes:
-    """Some feeds write an emoji as two surrogates, on which feedparser would crash."""
+    """Drop a character reference that names no character.
+
+    Some feeds write an emoji as two surrogates, on which feedparser would crash.
+    """
     code = int(reference[1], 16) if reference[1] else int(reference[2])
     return b"" if 0xD800 <= code <= 0xDFFF or code > 0x10FFFF else reference[0]
 
@@ -103,7 +106,7 @@ def _records(entries: list[dict[str, Any]], left_out: Counter[str]) -> Iterator[
 
 
 def _id(guid: str | None, link: str | None) -> str | None:
-    """A WordPress guid gives the post's id, so that the site's feed and its export agree."""
+    """Return an entry's id. A WordPress guid gives the post's id, so that the site's feed and its export agree."""
     if guid and not is_url(guid):
         return guid
     if guid and "#" in guid:  # the entries of a live blog differ only there
@@ -113,6 +116,7 @@ def _id(guid: str | None, link: str | None) -> str | None:
 
 
 def _why_not(entry: dict[str, Any], published: int | str | None) -> str | None:
+    """Return why an entry is not public, or None if it is."""
     if entry.get("app_draft") == "yes":
         return "drafts"
     if isinstance(published, int) and published > times.now() // times.SECOND:
@@ -122,7 +126,7 @@ def _why_not(entry: dict[str, Any], published: int | str | None) -> str | None:
 
 
 def _time(entry: dict[str, Any], name: str) -> int | str | None:
-    """Unix seconds, or the text itself if it names no zone or feedparser would misread it."""
+    """Return Unix seconds, or the text itself if it names no zone or feedparser would misread it."""
     text, parsed = entry.get(name), entry.get(f"{name}_parsed")
     if (
         parsed

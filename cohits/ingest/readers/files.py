@@ -36,19 +36,20 @@ _NOT_INPUT = re.compile(
 
 
 def is_input(name: str) -> bool:
-    """False for hidden files, unfinished downloads, pictures and the notes that come with a data set."""
+    """Return False for hidden files, unfinished downloads, pictures and the notes that come with a data set."""
     return _NOT_INPUT.fullmatch(name) is None
 
 
 def unpacker(start: bytes) -> Callable[..., Any] | None:
+    """Return the function that opens a compressed file with these first bytes, or None if it is not compressed."""
     return next((opener for mark, opener in _UNPACKERS.items() if start.startswith(mark)), None)
 
 
 def find_files(source: str) -> tuple[Path, list[Path]]:
-    """The files that a path or a pattern stands for, in order, and the folder that their names start from."""
+    """Return the folder that names start from, and the files that a path or a pattern stands for, in order."""
     path = Path(os.path.expanduser(source))
     if source and os.path.isdir(path):
-        root, found = path, list(_walk(path))
+        root, paths = path, list(_walk(path))
     elif source and os.path.exists(path):
         return path.parent, [path]
     elif re.match(r"https?://", source):
@@ -59,10 +60,10 @@ def find_files(source: str) -> tuple[Path, list[Path]]:
         if not matches:
             raise InputError(f"{source or repr(source)}: no such file or folder")
         inside = (_walk(match) if match.is_dir() else [match] for match in matches if is_input(match.name))
-        found = list(dict.fromkeys(file for files in inside for file in files))
-    if not found:
+        paths = list(dict.fromkeys(file for files in inside for file in files))
+    if not paths:
         raise InputError(f"{source}: there are no files to read in it")
-    return root, found
+    return root, paths
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -76,6 +77,8 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 @dataclass
 class File:
+    """An input file, which is unpacked and decoded as it is read."""
+
     path: Path
     name: str  # in messages
     given_encoding: str | None = None
@@ -84,7 +87,10 @@ class File:
 
     @property
     def modified(self) -> int:
-        """A file from a machine whose clock is ahead must not outrank all that follows it."""
+        """The time of its last change, but at most now.
+
+        A file from a machine whose clock is ahead must not outrank all that follows it.
+        """
         return min(self.path.stat().st_mtime_ns // 1000, now())
 
     @cached_property
@@ -105,7 +111,7 @@ class File:
         return chardet.detect(self._sample(), include_encodings=_ENCODINGS, compat_names=False)["encoding"] or "utf-8"
 
     def _sample(self) -> bytes:
-        """The cells that are not ASCII. Only they tell encodings apart, and they may be few and come late."""
+        """Return cells that are not ASCII. Only they tell encodings apart, and they may be few and come late."""
         if b"\0" in self.start:  # UTF-16 cannot be cut at any byte
             return self.start
         sample = b""
@@ -129,7 +135,7 @@ class File:
 
     @contextmanager
     def open_text(self, errors: str = "strict") -> Iterator[IO[str]]:
-        """Every kind of line end reads as a line feed."""
+        """Open the file as text, in which every kind of line end reads as a line feed."""
         try:
             with self.open_bytes() as stream, io.TextIOWrapper(stream, self.encoding, errors) as text:
                 if text.read(1) != "\ufeff":

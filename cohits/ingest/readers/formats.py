@@ -31,6 +31,7 @@ _START_CHARACTERS = 2**15
 
 
 def format_of(file: File, columns: Columns) -> Format:
+    """Tell a file's format from its start, or raise InputError for one that is known but cannot be read."""
     if file.start.startswith(b"PAR1"):
         return "Parquet"
     if file.start.startswith(b"PK\3\4"):
@@ -62,26 +63,27 @@ def format_of(file: File, columns: Columns) -> Format:
     return "delimited"
 
 
-def read_table(file: File, found: Format, columns: Columns, options: Options) -> Table:
-    """A format that may hold either kind of input."""
-    if found == "Parquet":
+def read_table(file: File, file_format: Format, columns: Columns, options: Options) -> Table:
+    """Read a file in one of the formats that may hold either articles or views."""
+    if file_format == "Parquet":
         return frames.read_parquet(file, columns)
-    if found == "workbook":
+    if file_format == "workbook":
         return workbooks.read_workbook(file, columns, options.sheet)
-    if found == "JSON":
+    if file_format == "JSON":
         return json_records.read_json(file, columns)
     return delimited.read_delimited(file, columns)
 
 
 def kind_of(file: File, options: Options) -> Kind | None:
+    """Tell whether a file holds articles or views. Return None if it is not input, or cannot be told."""
     if not is_input(file.path.name) or not file.path.is_file():
         return None
     try:
-        found = format_of(file, Columns("views", options.columns))
-        if found in KINDS or found == "empty":
-            return KINDS.get(found)
+        file_format = format_of(file, Columns("views", options.columns))
+        if file_format in KINDS or file_format == "empty":
+            return KINDS.get(file_format)
         for columns in (Columns("articles", options.columns), Columns("views", options.columns)):
-            first = next(iter(read_table(file, found, columns, options).chunks), pl.DataFrame())
+            first = next(iter(read_table(file, file_format, columns, options).chunks), pl.DataFrame())
             if columns.fits(first.columns):
                 return columns.kind
         return KINDS.get(format_of(file, Columns("articles", options.columns)))
@@ -90,6 +92,6 @@ def kind_of(file: File, options: Options) -> Kind | None:
 
 
 def _has_header(start: str, columns: Columns) -> bool:
-    """Excel saves tables as .txt too."""
+    """Tell whether a .txt file starts as a table does, since Excel saves tables under that name too."""
     lines = start.split("\n", HEADER_ROWS)[:HEADER_ROWS]
     return any(columns.score(re.split("[\t,;|]", line)) > 1 for line in lines if re.search("[\t,;|]", line))

@@ -17,7 +17,7 @@ _CHUNK_ARTICLES = 4_000
 
 
 def is_frame(source: object) -> bool:
-    """True also for pandas, without importing it."""
+    """Tell whether this is a polars or a pandas frame, without importing pandas."""
     return isinstance(source, pl.DataFrame | pl.LazyFrame) or (hasattr(source, "iloc") and hasattr(source, "columns"))
 
 
@@ -59,7 +59,7 @@ def _polars_parts(frame: pl.DataFrame | pl.LazyFrame, name: str, columns: Column
 
 
 def _from_pandas(part: Any) -> pl.DataFrame:
-    """Column by column, since polars would need pyarrow and refuses columns of mixed types."""
+    """Convert column by column, since polars would need pyarrow and refuses columns of mixed types."""
     series = []
     for position, name in enumerate(column_names(part.columns)):
         column = part.iloc[:, position]
@@ -78,6 +78,7 @@ def _from_pandas(part: Any) -> pl.DataFrame:
 
 
 def _cells(series: pl.Series) -> pl.Series:
+    """Return a column as a chunk holds it: dates and datetimes as they are, and anything else as text."""
     dtype = series.dtype
     if dtype in (pl.Datetime, pl.Date):
         return series

@@ -43,7 +43,7 @@ def _lines(file: File) -> Iterator[tuple[int, Any]]:
 
 
 def _values(file: File) -> Iterator[Any]:
-    """The items of an array, or values that follow one another, without holding the whole file."""
+    """Yield the items of an array, or values that follow one another, without holding the whole file."""
     with file.open_text() as text:
         window, in_array = _Window(text), False
         for number in count(1):
@@ -73,13 +73,14 @@ class _Window:
         self._stream, self.text, self.position = stream, stream.read(_BLOCK), 0
 
     def extend(self) -> bool:
+        """Read more of the file, and return whether there was any."""
         held = len(self.text) - self.position  # doubled, since a long record is decoded anew each time
         more = self._stream.read(max(_BLOCK, min(held, limits.LINE_CHARACTERS - held)))
         self.text, self.position = self.text[self.position :] + more, 0
         return bool(more)
 
     def next_mark(self) -> str:
-        """Moves to the next character that means something, and returns it, or "" at the end."""
+        """Move to the next character that means something and return it, or "" at the end."""
         while True:
             gap = _GAP.match(self.text, self.position)
             self.position = gap.end() if gap else self.position
@@ -107,7 +108,7 @@ def _too_deep(value: Any) -> bool:
 
 
 def _unwrapped(value: Any, columns: Columns) -> list[Any]:
-    """The records in an answer such as {"count": 2, "articles": [...]}, or else the value itself."""
+    """Return the records in an answer such as {"count": 2, "articles": [...]}, or else the value itself."""
     if isinstance(value, dict):
         lists = [inner for inner in value.values() if isinstance(inner, list) and inner and isinstance(inner[0], dict)]
         if lists and not columns.score(list(value)):

@@ -40,6 +40,10 @@ _AGENT_CHARACTERS = 400  # the rest says nothing more, and would only slow the p
 
 
 def read_log(file: File, key: bytes, left_out: Counter[str], *, lenient: bool) -> Table:
+    """Read a log's page views, hashing addresses with `key`.
+
+    Unless `lenient`, over 1% of malformed lines is an error.
+    """
     chunks = record_chunks(_views(file, key, left_out, lenient))
     return Table(file.name, "web server log", chunks, unit="line", own_columns=True)
 
@@ -70,6 +74,7 @@ def _views(file: File, key: bytes, left_out: Counter[str], lenient: bool) -> Ite
 
 
 def _why_not(match: re.Match[str]) -> str | None:
+    """Return why a line is not a page view by a person, or None if it is one."""
     request, status, agent = match.group("request", "status", "agent")
     if status not in ("200", "304"):  # 304: the browser showed its own copy
         return "redirects" if status.startswith("3") else "errors" if status >= "400" else "other requests"
@@ -89,7 +94,7 @@ def _why_not_a_page(request: str) -> str | None:
 
 
 def _target(request: str) -> str:
-    """Servers write the bytes of an unescaped URL as \\xe3."""
+    """Return the URL in a GET request. Servers write the bytes of an unescaped URL as \\xe3."""
     return request[4:].partition(" HTTP/")[0].strip().replace("\\x", "%")
 
 
@@ -107,14 +112,14 @@ def _robot_detector() -> Any:
 
 @lru_cache(_CACHED)
 def _minute(text: str, zone: str) -> int | None:
-    """In Unix seconds."""
+    """Return the start of a log's minute in Unix seconds, or None if it is no time."""
     with suppress(ValueError):
         return read_time(f"{text} {zone}", UTC, None) // 1_000_000
     return None
 
 
 def _reader(key: bytes, address: str, forwarded: str | None) -> str:
-    """Behind the site's own proxies, the visitor is the last address that they forwarded."""
+    """Return the visitor's id. Behind the site's own proxies, the visitor is the last address that they forwarded."""
     hops = (forwarded or "").replace(",", " ").split()
     with suppress(ValueError):
         while hops and ipaddress.ip_address(address).is_private:

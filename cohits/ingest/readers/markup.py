@@ -10,7 +10,7 @@ _UNSEEN = {"script", "style", "template", "noscript", "iframe", "svg", "rt", "rp
 
 
 def html_to_text(html: str) -> str:
-    """One line for each paragraph."""
+    """Return the visible text, with one line for each paragraph."""
     if "<" in html or "&" in html:
         parser = etree.HTMLParser(target=_Text(), encoding="utf-8", huge_tree=True)
         html = etree.fromstring(b"<body>" + html.replace("\0", "").encode(errors="ignore"), parser)

@@ -41,7 +41,10 @@ def _news(file: File) -> Iterator[tuple[int, Any]]:
 
 
 def _views(file: File) -> Iterator[tuple[int, Any]]:
-    """Clicks have their impression's time. The history has none, and comes again with each impression."""
+    """Yield each view with its line number.
+
+    Clicks have their impression's time. The history has none, and comes again with each impression.
+    """
     seen: set[int] = set()
     for number, cells in _lines(file):
         try:

@@ -27,7 +27,10 @@ from cohits.scratch import Scratch
 
 
 def split_inputs(given: Any) -> list[Any]:
-    """The separate inputs in an argument. An iterable of records is one, and an iterable of anything else is many."""
+    """Return the separate inputs in an argument.
+
+    An iterable of records is one, and an iterable of anything else is many.
+    """
     if given is None:
         return []
     if _is_path(given) or frames.is_frame(given) or isinstance(given, File):
@@ -55,13 +58,13 @@ def _is_record(given: Any) -> bool:
 
 
 def _is_row(given: Any) -> bool:
-    """A record, or a tuple of values, which is then refused as a row and not taken for a list of paths."""
+    """Tell whether this is a record or a tuple. A tuple is then refused as a row, and not taken for a list of paths."""
     return hasattr(given, "keys") or isinstance(given, tuple)
 
 
 @dataclass
 class Reader:
-    """Reads one input."""
+    """Turns one input into tables, by choosing the reader for its format."""
 
     columns: Columns
     options: Options
@@ -69,6 +72,7 @@ class Reader:
     scratch: Scratch
 
     def tables(self, source: Any) -> Iterator[Table]:
+        """Yield the tables of a frame, an iterable of records, standard input, or the files that a path stands for."""
         if frames.is_frame(source):
             yield frames.read_frame(source, self.columns)
         elif isinstance(source, File):
@@ -89,17 +93,18 @@ class Reader:
         total = len(files)
         while files:  # a file that has been read is let go, with the sample of it that it holds
             file = files.pop()
-            found = format_of(file, self.columns)
-            if KINDS.get(found, self.columns.kind) != self.columns.kind:
+            file_format = format_of(file, self.columns)
+            if KINDS.get(file_format, self.columns.kind) != self.columns.kind:
                 raise InputError(
-                    f"{file.name}: this {found} holds {KINDS[found]}", Message("pass it with {}", Option(KINDS[found]))
+                    f"{file.name}: this {file_format} holds {KINDS[file_format]}",
+                    Message("pass it with {}", Option(KINDS[file_format])),
                 )
-            if found == "document":
+            if file_format == "document":
                 documents.append(File(file.path, file.name, file.encoding))
-            elif found == "empty":
+            elif file_format == "empty":
                 empty += 1
             else:
-                yield replace(self._table(file, found), written_at=file.modified, loaded_lines=file.loaded_lines)
+                yield replace(self._table(file, file_format), written_at=file.modified, loaded_lines=file.loaded_lines)
         if empty == total:  # among shards or rotated logs, an empty file is ordinary
             raise InputError(f"{name}: it is empty")
         if empty:
@@ -109,22 +114,22 @@ class Reader:
 
             yield read_documents(documents, root, name, self.report.left_out)
 
-    def _table(self, file: File, found: Format) -> Table:
-        if found == "web log":
+    def _table(self, file: File, file_format: Format) -> Table:
+        if file_format == "web log":
             return logs.read_log(file, self._key, self.report.left_out, lenient=self.options.bad_rows is not None)
-        if found == "MIND news":
+        if file_format == "MIND news":
             return mind.read_news(file)
-        if found == "MIND behaviors":
+        if file_format == "MIND behaviors":
             return mind.read_behaviors(file)
-        if found == "WordPress export":
+        if file_format == "WordPress export":
             from cohits.ingest.readers.wordpress import read_wordpress
 
             return read_wordpress(file, self.report.left_out)
-        if found == "feed":
+        if file_format == "feed":
             from cohits.ingest.readers.feeds import read_feed
 
             return read_feed(file, self.report.left_out)
-        return read_table(file, found, self.columns, self.options)
+        return read_table(file, file_format, self.columns, self.options)
 
     def _file(self, path: Path) -> File:
         file, bad_rows = File(path, shown(path), self.options.encoding), self.report.bad_rows_path
@@ -138,7 +143,7 @@ class Reader:
             return self._copy(pipe, file.name)
 
     def _copy(self, pipe: IO[bytes], name: str) -> File:
-        """A pipe can be read only once, and finding the format takes several looks."""
+        """Copy a pipe to a scratch file. It can be read only once, and finding the format takes several looks."""
         path = self.scratch.new_path()
         with path.open("wb") as copy:
             shutil.copyfileobj(pipe, copy)
@@ -154,5 +159,5 @@ class Reader:
 
 
 def shown(path: Any) -> str:
-    """A file's name for messages, without control characters or undecodable bytes."""
+    """Return a file's name for messages, without control characters or undecodable bytes."""
     return "".join(letter if letter.isprintable() or letter == "\u3000" else "?" for letter in os.fspath(path))

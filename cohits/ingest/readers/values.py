@@ -21,7 +21,7 @@ class Unreadable(str):
 
 
 def cell(value: Any) -> str:
-    """A list or an object becomes a NUL and its JSON, which only categories accept."""
+    """Return a value as text. A list or an object becomes a NUL and its JSON, which only list fields accept."""
     if isinstance(value, str):
         return value
     if isinstance(value, bool | np.bool_):
@@ -64,7 +64,7 @@ def text_column(name: str, cells: Sequence[str | None]) -> pl.Series:
 
 
 def record_chunks(records: Iterable[tuple[Any, Any]]) -> Iterator[pl.DataFrame]:
-    """Chunks from pairs of a place, such as a line number, and a record."""
+    """Yield chunks from pairs of a place, such as a line number, and a record, which is a dict or `Unreadable`."""
     chunk = _Chunk()
     for place, record in records:
         chunk.add(place, record)
@@ -76,6 +76,8 @@ def record_chunks(records: Iterable[tuple[Any, Any]]) -> Iterator[pl.DataFrame]:
 
 
 class _Chunk:
+    """Collects records into columns, with None where a record lacks a key."""
+
     def __init__(self) -> None:
         self.places: list[Any] = []
         self.size = 0

@@ -32,7 +32,7 @@ def read_wordpress(file: File, left_out: Counter[str]) -> Table:
 
 
 def made_id(title: str, date: str) -> str:
-    """A stable id for a post that has neither an id nor a link."""
+    """Return a stable id for a post that has neither an id nor a link."""
     return "post-" + hashlib.sha256(f"{title}\n{date}".encode(errors="replace")).hexdigest()[:16]
 
 
@@ -77,6 +77,7 @@ def _record(fields: dict[str, str], categories: list[str], exported: str, *, pub
 
 
 def _why_not(fields: dict[str, str]) -> str | None:
+    """Return why an item is not a public post, or None if it is one."""
     if (post_type := fields.get("wp:post_type", "post")) != "post":
         return _TYPES.get(post_type, "other post types")
     if (status := fields.get("wp:status", "publish")) != "publish":
@@ -94,13 +95,13 @@ def _text(html: str) -> str:
 
 
 def _name(element: Any) -> str:
-    """By prefix, since the namespace changes with the version of the export format."""
+    """Return an element's name by its prefix, since the namespace changes with the version of the export format."""
     name = element.tag.rpartition("}")[2]
     return f"{element.prefix}:{name}" if element.prefix else name
 
 
 def _channel_children(file: File) -> Iterator[Any]:
-    """Each is dropped after its turn, so that memory does not grow with the file."""
+    """Yield the children of <channel>. Each is dropped after its turn, so that memory does not grow with the file."""
     parser = etree.XMLPullParser(("start", "end"), resolve_entities=False, no_network=True, load_dtd=False)
     depth = pending = 0
     try:

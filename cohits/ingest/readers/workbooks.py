@@ -21,6 +21,7 @@ _LAST_ROW = 2**20
 
 
 def read_workbook(file: File, columns: Columns, sheet_name: str | None) -> Table:
+    """Read the named sheet, or else the one visible sheet whose header fits this kind of input."""
     with _opened(file) as book:
         title = _choose_sheet(book, file, columns, sheet_name)
     return Table(file.name, f"Excel, sheet {title!r}", record_chunks(_records(file, title, columns)), untyped=True)

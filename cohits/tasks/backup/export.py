@@ -24,6 +24,7 @@ _TIMES_A_LINE = 100_000
 
 
 def export(reads: Reads, target: Path | IO[bytes]) -> None:
+    """Write a backup to a stream or a file, which is compressed if its name ends in .gz."""
     if isinstance(target, Path) and target.is_file() and target.stat().st_size and not is_backup(target):
         raise InputError(f"{target} exists and is not a backup, so it is not overwritten: choose another name")
     with replacing(target, mode=0o600) if isinstance(target, Path) else nullcontext(target) as raw:
@@ -37,23 +38,24 @@ def export(reads: Reads, target: Path | IO[bytes]) -> None:
 
 
 def _lines(reads: Reads) -> Iterator[dict[str, Any]]:
+    """Yield the lines of a backup but its last, in an order that does not depend on the store."""
     metadata = reads.metadata()
     yield {"cohits": FORMAT, "settings": settings.saved(metadata), "salts": metadata.salts.split()}
-    yield from ({"forgotten": some} for some in batches(sorted(reads.forgotten()), 1_000))
+    yield from ({"forgotten": hashes} for hashes in batches(sorted(reads.forgotten()), 1_000))
     known = provenance.read(reads)
     for ids in batches(sorted(reads.article_ids()), 500):
-        for one in sorted(reads.articles(ids), key=lambda article: article.id):
-            if one.catalogued or one.hidden:
-                fields = {name: value for name in CONTENT if (value := getattr(one, name)) != NO_TIME}
-                line = {"article": fields, "hidden": one.hidden, "catalogued": one.catalogued}
-                yield line | ({"provenance": known.pop(one.id).saved()} if one.id in known else {})
-    yield from ({"id": one, "provenance": known[one].saved()} for one in sorted(known))
+        for stored in sorted(reads.articles(ids), key=lambda article: article.id):
+            if stored.catalogued or stored.hidden:
+                fields = {name: value for name in CONTENT if (value := getattr(stored, name)) != NO_TIME}
+                line = {"article": fields, "hidden": stored.hidden, "catalogued": stored.catalogued}
+                yield line | ({"provenance": known.pop(stored.id).saved()} if stored.id in known else {})
+    yield from ({"id": article_id, "provenance": known[article_id].saved()} for article_id in sorted(known))
     for readers in batches(sorted(reads.readers()), 1_000):
         rows: dict[str, list[Row]] = {user: [] for user, _ in readers}
         for row in sorted(reads.views(list(rows)).rows()):
-            rows[row[0][0]].append(row)
+            rows[row.pair[0]].append(row)
         for user, sample in readers:
-            for some in list(weighed_batches(rows[user], lambda row: len(row[1]) + 1, _TIMES_A_LINE)) or [[]]:
-                views = {article: [times, untimed] for (_, article), times, untimed, _ in some}
-                repeats = {article: sorted(more.items()) for (_, article), _, _, more in some if more}
+            for batch in list(weighed_batches(rows[user], lambda row: len(row.times) + 1, _TIMES_A_LINE)) or [[]]:
+                views = {article: [times, untimed] for (_, article), times, untimed, _ in batch}
+                repeats = {article: sorted(more.items()) for (_, article), _, _, more in batch if more}
                 yield {"reader": user, "sample": sample, "views": views} | ({"repeats": repeats} if repeats else {})

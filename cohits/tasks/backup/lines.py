@@ -81,6 +81,7 @@ class Line(_Part):
     sha256: str | None = None
 
     def known(self) -> Provenance | None:
+        """Return the line's provenance, if it has one."""
         return Provenance(**dict(self.provenance)) if self.provenance else None
 
 
@@ -97,7 +98,7 @@ def is_backup(path: Path) -> bool:
 
 
 def read(path: Path) -> Generator[Line, None, None]:
-    """Raises at the first bad line, or at the end if any line is missing or changed."""
+    """Yield the checked lines. Raise InputError at the first bad one, or at the end if any is missing or changed."""
     number, count, digest, end = 0, 0, hashlib.sha256(), None
     with File(path, str(path)).open_bytes() as file:
         most_values = min(max(_VALUES[0], 2 * path.stat().st_size), _VALUES[1])
@@ -135,7 +136,7 @@ def _too_many_values(text: bytes, most: int) -> bool:
 
 def _parsed(text: bytes, *, first: bool) -> Line:
     value = orjson.loads(text)
-    if not isinstance(value, dict) or any(isinstance(one, dict) and len(one) > _MOST_KEYS for one in _fixed(value)):
+    if not isinstance(value, dict) or any(isinstance(part, dict) and len(part) > _MOST_KEYS for part in _fixed(value)):
         raise ValueError("it is not an object with a backup's keys")
     if first != ("cohits" in value):
         raise ValueError("the first line, and no other, gives the format")
@@ -146,14 +147,14 @@ def _parsed(text: bytes, *, first: bool) -> Line:
         if not isinstance(entries := getattr(line, name), dict):
             raise ValueError(f"{name} is not an object")
         checked: dict[str, Any] = {}
-        for some in batches(entries.items(), 1_000):
-            checked |= adapter.validate_python(dict(some))
+        for batch in batches(entries.items(), 1_000):
+            checked |= adapter.validate_python(dict(batch))
         setattr(line, name, checked)
     return line
 
 
 def _fixed(value: dict[str, Any]) -> list[Any]:
-    """The objects in a line whose keys are ours."""
+    """Return the objects in a line whose keys are ours, and not the user's ids."""
     settings = value.get("settings")
     methods = settings.get("methods") if isinstance(settings, dict) else None
     return [value, value.get("article"), value.get("provenance"), settings, methods]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cohits.batching import weighed_batches
 from cohits.errors import InputError
@@ -28,6 +28,15 @@ _ARTICLES_AT_ONCE = 2_000
 _CHARACTERS_AN_ARTICLE = 10_000  # that a batch has room for, on average
 
 
+class _Contents(NamedTuple):
+    """What a first pass over a backup finds."""
+
+    head: Line  # its first line
+    report: IngestReport  # what it would add to an empty store
+    pairs: int
+    hashes: set[str]  # of its forgotten readers
+
+
 def restore(store: Store | None, path: Path, *, dry_run: bool = False) -> IngestReport:
     """Check the whole file, then merge it as any other load. A dry run needs no store."""
     head, checked, pairs, hashes = _check(path)
@@ -44,19 +53,23 @@ def restore(store: Store | None, path: Path, *, dry_run: bool = False) -> Ingest
     for lines in weighed_batches(about_articles, _weight, _ARTICLES_AT_ONCE * _CHARACTERS_AN_ARTICLE):
         report.add(_load_articles(store, lines))
     report.urls_matched += finish(store)
-    report.add(load_views(store, _view_batches(path, store.batch_size, head.cohits), pairs, store.batch_size))
+    report.add(
+        load_views(
+            store, _view_batches(path, store.batch_size, version=head.cohits), pairs=pairs, size=store.batch_size
+        )
+    )
     return report
 
 
-def _check(path: Path) -> tuple[Line, IngestReport, int, set[str]]:
-    """The first line, what the file would add, its number of pairs, and the hashes of its forgotten readers."""
+def _check(path: Path) -> _Contents:
+    """Read the whole backup without loading it, and raise InputError if any of it is bad."""
     head, report, pairs, hashes = None, IngestReport(dry_run=True), 0, set[str]()
     for line in read(path):
         head = head or line
         hashes.update(line.forgotten)
         report.articles_added += line.article is not None
         report.views_added += sum(len(times) + untimed for times, untimed in line.views.values())
-        report.views_added += sum(more for some in line.repeats.values() for _, more in some)
+        report.views_added += sum(more for repeats in line.repeats.values() for _, more in repeats)
         pairs += len(line.views)
     assert head is not None  # a file without its first line is refused
     try:
@@ -64,11 +77,11 @@ def _check(path: Path) -> tuple[Line, IngestReport, int, set[str]]:
             registry.make(name, values)
     except InputError as error:
         raise InputError(Message("{}, line 1: {}", path, error.cause), error.advice) from None
-    return head, report, pairs, hashes
+    return _Contents(head, report, pairs, hashes)
 
 
 def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> IngestReport:
-    """The store's own settings stand, and the backup's fill the gaps. Returns what the user should hear of.
+    """Fill the gaps in the store's settings from the backup's, and report what the user should hear of.
 
     A retention period would delete the store's own views, so it is taken only while there are none.
     """
@@ -99,12 +112,15 @@ def _weight(line: Line) -> int:
 
 
 def _load_articles(store: Store, lines: list[Line]) -> IngestReport:
-    """What is withdrawn or hidden is marked in the same transaction that adds it, so it is never shown."""
+    """Load lines about articles.
+
+    What is withdrawn or hidden is marked in the same transaction that adds it, so it is never shown.
+    """
     report, by_id = IngestReport(), {line.article.id if line.article else line.id or "": line for line in lines}
     articles = [Article(**dict(line.article)) for line in lines if line.article and line.catalogued]
     for part, analysed in prepared(store.read, articles):
-        own = {row.id: by_id.pop(row.id) for row in part if row.id in by_id}
-        report.add(edit(store, _put_articles, own, part, analysed))
+        part_lines = {row.id: by_id.pop(row.id) for row in part if row.id in by_id}
+        report.add(edit(store, _put_articles, part_lines, part, analysed))
     if by_id:
         edit(store, _put_articles, by_id, [], {})
     return report
@@ -115,28 +131,35 @@ def _put_articles(
 ) -> IngestReport:
     report = put_articles(current, _without_old_withdrawals(current.tx, articles, lines), analysed)
     known = provenance.read(current.tx, list(lines))
-    for one, line in lines.items():
+    for article_id, line in lines.items():
         if theirs := line.known():
-            known[one].merge(theirs)
-        elif line.article and line.article.withdrawn and not known[one].withdrawn:
-            known[one].merge(provenance.of_format_1(line.article.edited_at or NO_TIME, now()))
+            known[article_id].merge(theirs)
+        elif line.article and line.article.withdrawn and not known[article_id].withdrawn:
+            known[article_id].merge(provenance.of_format_1(line.article.edited_at or NO_TIME, clock=now()))
     provenance.write(current.tx, known)
-    hidden = [one for one, line in lines.items() if line.hidden]
-    absent = set(hidden) - {one.id for one in current.tx.keys(hidden, [])}
-    current.put_articles([replace(StoredArticle.uncatalogued(one), withdrawn=known[one].withdrawn) for one in absent])
+    hidden = [article_id for article_id, line in lines.items() if line.hidden]
+    absent = set(hidden) - {key.id for key in current.tx.keys(hidden, [])}
+    current.put_articles(
+        [
+            replace(StoredArticle.uncatalogued(article_id), withdrawn=known[article_id].withdrawn)
+            for article_id in absent
+        ]
+    )
     set_hidden(current, hidden, True)
     return report
 
 
 def _without_old_withdrawals(reads: Reads, articles: list[Article], lines: dict[str, Line]) -> list[Article]:
-    """The store's own state stands for an article whose withdrawal it has seen already."""
-    theirs = {row.id: one for row in articles if row.withdrawn and row.id in lines and (one := lines[row.id].known())}
-    ours = provenance.read(reads, [one.id for one in reads.keys(list(theirs), []) if one.catalogued])
-    seen = {one for one, known in ours.items() if theirs[one].withdrawn_at <= known.withdrawn_at}
+    """Return the rows without the withdrawals that the store has seen already, so that its own state stands."""
+    theirs = {
+        row.id: known for row in articles if row.withdrawn and row.id in lines and (known := lines[row.id].known())
+    }
+    ours = provenance.read(reads, [key.id for key in reads.keys(list(theirs), []) if key.catalogued])
+    seen = {article_id for article_id, known in ours.items() if theirs[article_id].withdrawn_at <= known.withdrawn_at}
     return [replace(row, withdrawn=None) if row.id in seen else row for row in articles]
 
 
-def _view_batches(path: Path, size: int, version: int | None) -> Iterator[Views]:
+def _view_batches(path: Path, size: int, *, version: int | None) -> Iterator[Views]:
     for lines in weighed_batches((line for line in read(path) if line.reader), lambda line: len(line.views) + 1, size):
         batch = Views(samples={line.reader or "": line.sample for line in lines if line.sample is not None})
         for line in lines:

@@ -121,7 +121,7 @@ class _Loader:
         ):
             file.loaded_lines = earlier["lines"]
         articles, views = (file, None) if of_articles else (None, file)
-        report = ingest(self.store, articles, views, self.options, self.watch)
+        report = ingest(self.store, articles, views, self.options, watch=self.watch)
         log.info("%s", report)
         if of_articles and ended and file.size:
             with file.open_text() as text:
@@ -150,7 +150,7 @@ def _beyond(new: Row, old: Row | None) -> Row:
     pair, times, untimed, repeats = new
     _, old_times, old_untimed, old_repeats = old or (pair, [], 0, {})
     more = {time: count - old_repeats.get(time, 0) for time, count in repeats.items()}
-    return pair, sorted(set(times) - set(old_times)), untimed - old_untimed, more
+    return Row(pair, sorted(set(times) - set(old_times)), untimed - old_untimed, more)
 
 
 def _start(file: File, size: int) -> dict[str, Any]:
