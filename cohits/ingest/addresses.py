@@ -9,16 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from cohits.errors import InputError
+from cohits.messages import Message, Option
 
 _KEY_BYTES = 32
 
 
 def reader_id(address: str, key_file: Path) -> str:
-    """The id under which a web log's views from this address were stored."""
+    """Return the id under which a web log's views from this address were stored."""
     return hashed(address, _read_key(Path(key_file)))
 
 
 def hashed(address: str, key: bytes) -> str:
+    """Return a reader's id for an address. Every spelling of one IP address gives the same id."""
     address = address.strip().lower()
     with suppress(ValueError):  # a host name is hashed as it is
         parsed = ipaddress.ip_address(address.strip("[]"))
@@ -33,16 +35,20 @@ def is_address(text: str) -> bool:
 
 
 def key_name(key_file: Path) -> str:
-    """Tells keys apart, and says nothing of what they are."""
+    """Return a fingerprint that tells keys apart and reveals nothing of them."""
     return hashed("the name of this key", _read_key(Path(key_file)))
 
 
 def key_for_logs(key_file: Path | None, *, dry_run: bool) -> bytes:
-    """The key, which is made on first use. A dry run makes none."""
+    """Return the key in `key_file`, creating it on first use. A dry run creates no file."""
     if dry_run and (key_file is None or not Path(key_file).exists()):
         return secrets.token_bytes(_KEY_BYTES)
     if key_file is None:
-        raise InputError("a web log needs --key-file, the file that keeps the key for hashing visitors' addresses")
+        raise InputError(
+            Message(
+                "a web log needs {}, the file that keeps the key for hashing visitors' addresses", Option("key_file")
+            )
+        )
     path = Path(key_file)
     if not path.exists():
         _create_key(path)
@@ -63,7 +69,9 @@ def _create_key(path: Path) -> None:
         finally:
             os.unlink(draft)
     except OSError as error:
-        raise InputError(f"cannot create the key {path}: {error.strerror}; --key-file puts it elsewhere") from None
+        raise InputError(
+            f"cannot create the key {path}: {error.strerror}", Message("{} puts it elsewhere", Option("key_file"))
+        ) from None
 
 
 def _read_key(path: Path) -> bytes:
@@ -72,7 +80,8 @@ def _read_key(path: Path) -> bytes:
             key = file.read(4096).strip()
     except OSError as error:
         raise InputError(
-            f"cannot read {path}, the key that hashes visitors' addresses: {error.strerror}; --key-file names another"
+            f"cannot read {path}, the key that hashes visitors' addresses: {error.strerror}",
+            Message("{} names another", Option("key_file")),
         ) from None
     if len(key) < _KEY_BYTES:
         raise InputError(f"{path} is too short to be the key that hashes visitors' addresses: restore it from a backup")

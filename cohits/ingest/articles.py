@@ -3,10 +3,13 @@
 import json
 from contextlib import suppress
 from datetime import UTC, timedelta, timezone
+from typing import Any
 
 import polars as pl
 
 from cohits.ingest import limits
+from cohits.ingest.fields import ARTICLE_FIELDS, FIELD_KINDS
+from cohits.ingest.problems import Problem, Quoted
 from cohits.ingest.publication import VAGUE, Gate, Verdict, verdict
 from cohits.ingest.readers.markup import html_to_text
 from cohits.ingest.records import Article, Origin
@@ -15,14 +18,18 @@ from cohits.ingest.rows import Rows
 from cohits.ingest.table import ROW
 from cohits.ingest.time_columns import read_times
 from cohits.ingest.timestamps import read_time, zone_named
+from cohits.messages import Message, Option
 from cohits.times import NO_TIME, now
 
-_TEXT_FIELDS = ("title", "lead", "text", "url", "topic")
 _ANOTHER_ZONE = timezone(timedelta(hours=1))
 
 
 def check_articles(rows: Rows) -> pl.DataFrame:
-    """A column for the id and for each other field that the table has."""
+    """Check a chunk of articles, report its bad rows, and return the good ones.
+
+    The frame has a column for the id and for each other field that the table has. It adds `withdrawn`, `written` (when
+    the source was written) and, where it matters, `zoned` (whether the edit time names its zone).
+    """
     if rows.table.loaded_lines and rows.table.unit == "line":
         rows.leave_out(rows.chunk[ROW] <= rows.table.loaded_lines, "loaded before the file grew")
     ids = rows.ids("article_id")
@@ -33,11 +40,11 @@ def check_articles(rows: Rows) -> pl.DataFrame:
         rows.reject(ids.str.contains("^(Total|TOTAL|Grand [Tt]otal|合計|総計)$"), lambda _: "this is a row of totals")
     checked = {"id": ids}
     for field in rows.mapping:
-        if field in (*_TEXT_FIELDS, "category", "subcategory"):
-            checked[field] = _text(rows, field)
-        elif field in ("published", "edited"):
+        if FIELD_KINDS.get(field) == "time":
             times, cells = pl.Series(rows.times(field)), rows.cells(field)
             checked[field] = times.set(cells.is_null(), None) if cells.dtype == pl.String else times
+        elif field in FIELD_KINDS:
+            checked[field] = _text(rows, field)
     if rows.mapping.get("text", "").strip().lower() == "post_content":  # a dump of WordPress's table
         checked["text"] = checked["text"].map_elements(html_to_text, pl.String)
     if (published := _after_embargoes(rows, checked.get("published"))) is not None:
@@ -55,45 +62,54 @@ def check_articles(rows: Rows) -> pl.DataFrame:
         else rows.chunk[ROW].replace_strict(written, return_dtype=pl.Int64)
     )
     if "edited" in checked and withdrawn.any():  # a time that names its zone reads the same in any
-        here, there = (read_times(rows.cells("edited"), zone, rows.date_order)[0] for zone in (UTC, _ANOTHER_ZONE))
-        checked["zoned"] = pl.Series(here == there)
+        in_utc, in_another_zone = (
+            read_times(rows.cells("edited"), zone, rows.date_order)[0] for zone in (UTC, _ANOTHER_ZONE)
+        )
+        checked["zoned"] = pl.Series(in_utc == in_another_zone)
     return rows.finish(pl.DataFrame(checked))
 
 
 def to_articles(checked: pl.DataFrame) -> list[Article]:
-    return [
-        Article(
-            id=row["id"],
-            categories=_categories(row.get("category"), row.get("subcategory")),
-            published_at=row.get("published"),
-            edited_at=None if row.get("edited") == NO_TIME else row.get("edited"),
-            withdrawn=row["withdrawn"],
-            origin=Origin(row["written"], row.get("zoned", True)),
-            **{field: row.get(field) for field in _TEXT_FIELDS},
-        )
-        for row in checked.iter_rows(named=True)
-    ]
+    """Make a record of each row of a frame from `check_articles`."""
+    values: dict[str, list[Any]] = {"id": checked["id"].to_list(), "withdrawn": checked["withdrawn"].to_list()}
+    list_columns: dict[str, list[list[str | None]]] = {}  # several fields may fill one list
+    for field in ARTICLE_FIELDS:
+        if field.name in checked and field.kind in ("list", "list item"):
+            list_columns.setdefault(field.attribute, []).append(checked[field.name].to_list())
+        elif field.name in checked:
+            values[field.attribute] = checked[field.name].to_list()
+    values |= {attribute: list(map(_names, *columns)) for attribute, columns in list_columns.items()}
+    if "edited_at" in values:  # an empty cell clears any other field, but the stored edit time must stay
+        values["edited_at"] = [None if time == NO_TIME else time for time in values["edited_at"]]
+    zoned = checked["zoned"].to_list() if "zoned" in checked else [True] * checked.height
+    values["origin"] = list(map(Origin, checked["written"].to_list(), zoned))
+    return [Article(**dict(zip(values, row, strict=True))) for row in zip(*values.values(), strict=True)]
 
 
 def _withdrawn(rows: Rows) -> pl.Series:
-    """True if any column says so, False if one says that it is published, and null if none says anything."""
-    said = [_gate(rows, name, gate) for name, gate in rows.gates.items()]
-    said.append(pl.Series(dtype=pl.Boolean).clear(rows.chunk.height))
-    return pl.select(pl.max_horizontal(one.alias(str(at)) for at, one in enumerate(said))).to_series()
+    """Return True for a row that any column withdraws, else False if one publishes it, and null if none says."""
+    verdicts = [_gate(rows, name, gate) for name, gate in rows.gates.items()]
+    verdicts.append(pl.Series(dtype=pl.Boolean).clear(rows.chunk.height))
+    return pl.select(pl.max_horizontal(column.alias(str(index)) for index, column in enumerate(verdicts))).to_series()
 
 
 def _gate(rows: Rows, name: str, gate: Gate) -> pl.Series:
+    """Return what one column says of each row: True for withdrawn, False for published, and null for nothing.
+
+    A row whose value is not known is rejected.
+    """
     cells = rows.chunk[name]
     text = cells if cells.dtype == pl.String else cells.cast(pl.String).fill_null("")
     values = text.drop_nulls().unique().to_list()
-    meanings = {value: verdict(gate, name.strip(), value, rows.options.statuses) for value in values}
+    meanings = {value: verdict(gate, value, column=name.strip(), chosen=rows.options.statuses) for value in values}
     if gate in VAGUE and not any(meanings.values()):
         return pl.Series(dtype=pl.Boolean).clear(len(text))
     if gate in ("flag", "until"):
         meanings = {value: meanings[value] or _by_time(rows, gate, value) for value in values}
     elif gate == "other status":  # it decides nothing, but a word such as draft in it needs the user's answer
         meanings = {
-            value: meanings[value] or (None if verdict("status", name, value, {}) == "withdrawn" else "published")
+            value: meanings[value]
+            or (None if verdict("status", value, column=name, chosen={}) == "withdrawn" else "published")
             for value in values
         }
     elif gate == "password":
@@ -101,14 +117,14 @@ def _gate(rows: Rows, name: str, gate: Gate) -> pl.Series:
     known = {value: meaning == "withdrawn" for value, meaning in meanings.items() if meaning}
     withdrawn = text.replace_strict(known, default=None, return_dtype=pl.Boolean)
 
-    def cause(at: int) -> str:
-        choice = quoted(text[at].strip() if gate == "status" else f"{name.strip()}:{text[at].strip()}")
-        return (
-            f"{name.strip()} {quoted(text[at])} is not known to mean published or withdrawn: "
-            f"pass --status {choice}=published or {choice}=withdrawn"
+    def problem(row: int) -> Problem:
+        key = Quoted(quoted(text[row].strip() if gate == "status" else f"{name.strip()}:{text[row].strip()}"))
+        return Problem(
+            f"{name.strip()} {quoted(text[row])} is not known to mean published or withdrawn",
+            Message("pass {} or {}", Option("statuses", {key: "published"}), Option("statuses", {key: "withdrawn"})),
         )
 
-    rows.reject(withdrawn.is_null() & text.is_not_null(), cause)
+    rows.reject(withdrawn.is_null() & text.is_not_null(), problem)
     # That a row is a post, or has no password, does not say that it is published.
     return (
         withdrawn.set(~withdrawn.fill_null(False), None)
@@ -118,14 +134,14 @@ def _gate(rows: Rows, name: str, gate: Gate) -> pl.Series:
 
 
 def _by_time(rows: Rows, gate: Gate, value: str) -> Verdict | None:
-    """The time at which an article goes, or its embargo ends."""
+    """Judge a cell that holds the time at which an article goes, or its embargo ends. Return None if it is no time."""
     if (moment := _moment(rows, value)) is None:
         return None
     return "withdrawn" if gate == "flag" and NO_TIME < moment <= now() else "published"
 
 
 def _after_embargoes(rows: Rows, published: pl.Series | None) -> pl.Series | None:
-    """An embargo is the earliest time of publication, so it ends by itself."""
+    """Return the publication times, each delayed to the end of its embargo, which thus ends by itself."""
     for name in (name for name, gate in rows.gates.items() if gate == "until"):
         text = rows.chunk[name].cast(pl.String)
         ends = {value: _moment(rows, value) or NO_TIME for value in text.drop_nulls().unique().to_list()}
@@ -147,13 +163,14 @@ def _text(rows: Rows, field: str) -> pl.Series:
     too_long = text.str.len_chars() > limits.ARTICLE_CHARACTERS
     rows.reject_cells(too_long, field, f"is longer than the limit of {limits.ARTICLE_CHARACTERS:,} characters")
     if text.str.contains("\0", literal=True).any():
-        nested = r"^\x00[\[{]" if field in _TEXT_FIELDS else r'^\x00(\{|\[[^"\]])'
+        nested = r"^\x00[\[{]" if FIELD_KINDS[field] == "text" else r'^\x00(\{|\[[^"\]])'
         rows.reject_cells(text.str.contains(nested), field, "is a list or an object, not text")
         text = text.str.replace_all("\0", "", literal=True)
     return text
 
 
-def _categories(*cells: str | None) -> list[str] | None:
+def _names(*cells: str | None) -> list[str] | None:
+    """Return the distinct names in one row's cells of a list field, or None if no cell is given."""
     if all(cell is None for cell in cells):
         return None
     names = (name.replace("\0", "").encode(errors="ignore").decode() for cell in cells if cell for name in _split(cell))
@@ -161,7 +178,7 @@ def _categories(*cells: str | None) -> list[str] | None:
 
 
 def _split(cell: str) -> list[str]:
-    """Several categories are a JSON list, or names between bars."""
+    """Return the names in a cell, which is a JSON list or has bars between them."""
     if cell.startswith("["):
         with suppress(ValueError, RecursionError):
             return [str(name) for name in json.loads(cell)]

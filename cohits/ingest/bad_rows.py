@@ -3,6 +3,8 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
@@ -10,14 +12,28 @@ from cohits.cells import text_cell
 from cohits.errors import InputError
 from cohits.files import replacing
 from cohits.ingest import limits  # noqa: F401 (it raises the csv module's limit on a cell)
+from cohits.messages import Message, Option, Spelling, as_keyword
 
 OWN_COLUMNS = ["bad_input", "bad_row", "bad_cause"]
 
 Row = dict[str, str]
 
+# The file is written in the middle of a load, so the interface cannot spell its causes afterwards, as it does errors.
+cause_spelling: ContextVar[Spelling] = ContextVar("cause_spelling", default=as_keyword)
+
+
+@contextmanager
+def causes_spelled(spelling: Spelling) -> Iterator[None]:
+    """Within this block, the causes in a file of bad rows name options in this spelling."""
+    token = cause_spelling.set(spelling)
+    try:
+        yield
+    finally:
+        cause_spelling.reset(token)
+
 
 def read(path: Path) -> list[Row] | None:
-    """The rows, with their cells as they are in the file. None if there is no such file of ours."""
+    """Return the rows with their cells as they are in the file, or None if it is missing or not a file of bad rows."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             reader = csv.DictReader(file, restval="")
@@ -27,6 +43,7 @@ def read(path: Path) -> list[Row] | None:
 
 
 def escaped(rows: Iterable[dict[str, str | None]]) -> Iterator[Row]:
+    """Yield the rows with cells that are safe to open in a spreadsheet."""
     for row in rows:
         yield {text_cell(name): text_cell(cell or "").replace("\0", "\ufffd") for name, cell in row.items()}
 
@@ -37,14 +54,20 @@ def write(path: Path, header: Iterable[str], rows: Iterable[Row]) -> None:
 
 
 def add(path: Path, rows: Iterable[Row]) -> None:
-    """Put these after the rows that the file has. One that is there already is not written twice."""
+    """Append rows to the file, leaving out any that it has already."""
     earlier = read(path) if path.is_file() else []
     if earlier is None and path.stat().st_size:
-        raise InputError(f"--bad-rows {path} exists and is not a file of bad rows: move it, or choose another name")
+        raise InputError(
+            Message(
+                "{} exists and is not a file of bad rows: move it, or choose another name",
+                Option("bad_rows", str(path)),
+            )
+        )
     rewrite(path, [*(earlier or ()), *rows])
 
 
 def rewrite(path: Path, rows: list[Row]) -> None:
+    """Replace the file with these rows, each once, under a header of all their columns."""
     header = dict.fromkeys([*OWN_COLUMNS, *(name for row in rows for name in row if name is not None)])
     distinct = {tuple(row.get(name, "") for name in header): row for row in rows}
     if path.exists() and not path.is_file():

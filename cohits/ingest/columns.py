@@ -5,31 +5,21 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from cohits.errors import InputError
+from cohits.ingest.fields import ARTICLE_FIELDS, URL_COLUMNS
 from cohits.ingest.options import Kind
 from cohits.ingest.publication import Gate, gate_named
+from cohits.messages import Message, Option
 
 _ARTICLE = (
     "article_id item_id news_id post_id content_id story_id entry_id page_id doc_id document_id 記事ID 記事番号 "
     "アイテムID ニュースID 投稿ID コンテンツID"
 )
-_URL = "url page_location page_url page_path article_url link permalink 記事URL ページURL リンク"
 
 # For each field, the names that mean it, then vaguer names that count only when none of those is there.
 _NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
     "articles": {
         "article_id": (_ARTICLE, "id", "article item guid"),
-        "title": ("title headline post_title article_title タイトル 記事タイトル 見出し 題名", "name subject 件名"),
-        "lead": ("lead first_paragraph 記事第1段落 第1段落 リード リード文", "summary abstract excerpt 概要 要約 抜粋",
-                 "description"),
-        "text": ("text body content full_text post_content article_text article_body 本文 記事全文 記事本文", "内容"),
-        "url": (_URL, "path uri"),
-        "category": ("category categories main_category カテゴリ カテゴリー メインカテゴリ", "section genre ジャンル"),
-        "subcategory": ("subcategory サブカテゴリ サブカテゴリー",),
-        "topic": ("topic トピック",),
-        "published": ("published published_at publish_date published_date publication_date pub_date date_published "
-                      "publish_time post_date 公開日 公開日時 配信日 配信日時 投稿日 投稿日時 掲載日",
-                      "date datetime timestamp 日付 日時", "created_at created time"),
-        "edited": ("edited edited_at updated updated_at modified modified_at last_modified 更新日 更新日時",),
+        **{field.name: field.columns for field in ARTICLE_FIELDS},
         # A table may have several of these, and all count. publication.py has their usual names.
         "withdrawn": (),
         "status": (),
@@ -40,7 +30,7 @@ _NAMES: dict[Kind, dict[str, tuple[str, ...]]] = {
                     "ユーザーID ユーザID 読者ID 会員ID モニターID", "user reader visitor ユーザー ユーザ 読者",
                     "session_id"),
         "article_id": (_ARTICLE, "article item 記事"),
-        "url": (_URL, "path page uri ページ"),
+        "url": (URL_COLUMNS, "path page uri ページ"),
         "time": ("time timestamp datetime viewed_at view_time read_at clicked_at click_time event_time "
                  "event_timestamp ts 日時 時刻 閲覧日時 閲覧時刻 アクセス日時 タイムスタンプ", "created_at"),
         "date": ("date event_date view_date 日付 閲覧日", "day"),
@@ -69,14 +59,17 @@ _RANKS = {
 
 
 def check_fields(chosen: Mapping[str, str]) -> None:
+    """Raise InputError if a key of the `columns` option names no field."""
     for key in chosen:
         if not any(key.removeprefix(f"{kind}.") in fields for kind, fields in _NAMES.items()):
             known = ", ".join(_NAMES["views"] | _NAMES["articles"])
-            raise InputError(f"--column takes FIELD=COLUMN, and {key!r} is none of the fields: {known}")
+            raise InputError(
+                Message("{} takes FIELD=COLUMN, and {} is none of the fields: {}", Option("columns"), repr(key), known)
+            )
 
 
 class Columns:
-    """The usual names for one kind of input, overruled by the user's --column choices."""
+    """Matches the columns of one kind of input to fields, by their usual names or by the user's `columns` option."""
 
     def __init__(self, kind: Kind, chosen: Mapping[str, str] | None = None) -> None:
         self.kind, self._all_chosen = kind, chosen
@@ -90,7 +83,7 @@ class Columns:
         self.found: set[str] = set()
 
     def fields_of(self, name: str) -> list[tuple[str, int]]:
-        """The fields that a column may hold, each with a rank: the lower, the better it fits."""
+        """Return the fields that a column may hold, each with a rank: the lower, the better it fits."""
         plain = _plain(name)
         chosen = [
             (field, -2 if column.strip() == name.strip() else -1)
@@ -101,7 +94,7 @@ class Columns:
         return chosen or ([usual] if usual and self._chosen.get(usual[0]) != "" else [])
 
     def mapping(self, names: Iterable[str], where: str) -> dict[str, str]:
-        """Each field's column."""
+        """Return the best column for each field that has one. A tie is refused, naming the input as `where`."""
         self.sought = set(filter(None, self._chosen.values()))
         fits: dict[str, dict[int, list[str]]] = {}
         for name in names:
@@ -112,8 +105,8 @@ class Columns:
             best = by_rank[min(by_rank)]
             if len(best) > 1:
                 raise InputError(
-                    f"{where}: the columns {' and '.join(repr(name.strip()) for name in best[:5])} fit {field} "
-                    f"equally: choose one with --column {field}=COLUMN, or rename the other"
+                    f"{where}: the columns {' and '.join(repr(name.strip()) for name in best[:5])} fit {field} equally",
+                    Message("choose one with {}, or rename the other", Option("columns", {field: "COLUMN"})),
                 )
             mapping[field] = best[0]
             if min(by_rank) < 0:
@@ -121,7 +114,10 @@ class Columns:
         return mapping
 
     def gates(self, names: Iterable[str], mapping: Mapping[str, str]) -> dict[str, Gate]:
-        """The columns that say whether an article is published. Choosing a status or a type rules out the others."""
+        """Return the columns that say whether an article is published.
+
+        Choosing a status or a type rules out the others.
+        """
         if self.kind != "articles":
             return {}
         gates = {mapping[field]: gate for field, gate in _GATE_OF_FIELD.items() if field in mapping}
@@ -133,12 +129,15 @@ class Columns:
         return gates
 
     def score(self, cells: Sequence[str]) -> int:
-        """How much a row looks like the header: the fields that it names, if one of them is an id."""
+        """Rate a row as a header: return the number of fields that it names, or 0 if none of them is an id."""
         fields = {field for cell in cells[:200] for field, _ in self.fields_of(cell)}
         return len(fields) if fields & {"user_id", "article_id", "url"} else 0
 
     def header_position(self, rows: Sequence[Sequence[str]]) -> int:
-        """Skips titles and export details. Where no row names an id, the first of the widest is the header."""
+        """Return the index of the header, below any titles and export details.
+
+        Where no row names an id, it is the first of the widest rows.
+        """
         merits = [(self.score(row), sum(bool(cell.strip()) for cell in row)) for row in rows]
         return merits.index(max(merits))
 
@@ -147,7 +146,7 @@ class Columns:
         return any(field == "user_id" for name in header[:200] for field, _ in views.fields_of(name))
 
     def fits(self, header: Sequence[str]) -> bool:
-        """Whether a table with this header holds our kind of input. Beside a text, a user is its author."""
+        """Tell whether a table with this header holds our kind of input. Beside a text, a user is its author."""
         if self.kind == "views":
             return self.names_a_reader(header)
         has_text = any(field == "text" for name in header[:200] for field, _ in self.fields_of(name))

@@ -8,6 +8,7 @@ import polars as pl
 from cohits.errors import InputError
 from cohits.ingest import limits
 from cohits.ingest.columns import Columns
+from cohits.ingest.fields import ARTICLE_FIELDS
 from cohits.ingest.options import Options
 from cohits.ingest.publication import gate_named, verdict
 from cohits.ingest.report import Report, quoted
@@ -15,25 +16,24 @@ from cohits.ingest.rows import Rows
 from cohits.ingest.spool import Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
 from cohits.ingest.time_columns import date_orders
-from cohits.ingest.timestamps import DateOrder
+from cohits.ingest.timestamps import EITHER_ORDER, DateOrder
+from cohits.messages import Message, Option
 from cohits.scratch import Scratch
 
-_TIME_FIELDS = ("time", "date", "published", "edited")
+_TIME_FIELDS = ("time", "date", *(field.name for field in ARTICLE_FIELDS if field.kind == "time"))
 
 
 def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, report: Report) -> Iterator[Rows]:
-    """The chunks of one input. Its shards share a note as long as they have the same format and columns."""
+    """Yield the chunks of one input with their columns matched to fields.
+
+    Its shards share one note in the report as long as they have the same format and columns.
+    """
     noted = set()
     for table in tables:
         for chunk in table.chunks:
             names = [name for name in chunk.columns if name not in (ROW, PROBLEM)]
-            rows = Rows(
-                table,
-                chunk,
-                _mapping(table, _not_flags(chunk, names, columns), columns, options) if names else {},
-                options,
-                report,
-            )
+            mapping = _mapping(table, _not_flags(chunk, names, columns), columns, options) if names else {}
+            rows = Rows(table, chunk, mapping=mapping, options=options, report=report)
             if not names:
                 rows.reject(rows.standing, lambda _: "it has no fields")
                 rows.finish(chunk)
@@ -47,7 +47,7 @@ def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, r
 
 
 def article_columns(rows: Rows) -> list[str]:
-    """The columns of a wide table that are articles; none for any other table."""
+    """Return the columns of a wide table that are articles. Any other table has none."""
     if rows.mapping.keys() & {"article_id", "url"}:
         return []
     others = (name for name in rows.chunk.columns if name not in (ROW, PROBLEM, *rows.mapping.values()))
@@ -55,7 +55,10 @@ def article_columns(rows: Rows) -> list[str]:
 
 
 def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
-    """Holds chunks back while 01/02/2024 could be either date, until one such as 13/02/2024 settles it."""
+    """Yield the chunks with their date order set.
+
+    Chunks are held back while 01/02/2024 could be either date, until a date such as 13/02/2024 settles it.
+    """
     order: DateOrder | None = None
     waiting: list[Rows] = []
     frames = Spool(scratch)
@@ -68,14 +71,14 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
 
     for rows in chunks:
         if rows.date_order is None and order is None:
-            found = set().union(*(date_orders(rows.cells(field)) for field in _TIME_FIELDS if field in rows.mapping))
-            if found >= {"day-first", "month-first"}:
+            orders = set().union(*(date_orders(rows.cells(field)) for field in _TIME_FIELDS if field in rows.mapping))
+            if orders >= {"day-first", "month-first"}:
                 raise InputError(
-                    f"{rows.table.name}: some dates have the day first and some the month: "
-                    "--date-order day-first or month-first says which are right"
+                    f"{rows.table.name}: some dates have the day first and some the month",
+                    Message("{} says which are right", EITHER_ORDER),
                 )
-            order = next(filter(None, found), None)
-            if order is None and (found or waiting):
+            order = next(filter(None, orders), None)
+            if order is None and (orders or waiting):
                 frames.add(rows.chunk)
                 rows.chunk = rows.chunk.clear()
                 waiting.append(rows)
@@ -84,22 +87,25 @@ def with_date_order(chunks: Iterable[Rows], scratch: Scratch) -> Iterator[Rows]:
             waiting, frames = [], Spool(scratch)
         rows.date_order = rows.date_order or order
         yield rows
-    if waiting:  # no row is to blame, so --bad-rows is no way past this
+    if waiting:  # no row is to blame, so a file of bad rows is no way past this
         rows = next(release())
         field = next(field for field in _TIME_FIELDS if None in date_orders(rows.cells(field)))
         raise InputError(
             f"{rows.table.name}: day and month cannot be told apart in the column {quoted(rows.mapping[field])}, "
-            f"which has dates such as {quoted(rows.text(field).max())}: pass --date-order day-first or month-first"
+            f"which has dates such as {quoted(rows.text(field).max())}",
+            Message("pass {}", EITHER_ORDER),
         )
 
 
 def _not_flags(chunk: pl.DataFrame, names: list[str], columns: Columns) -> list[str]:
-    """A column named `published` holds either times, or true and false beside some other column of times."""
+    """Return `names` without a column `published` that holds true and false, so that another can give the times."""
     fitting = [name for name in names if ("published", 0) in columns.fields_of(name)]
     for name in fitting:
         if gate_named(name) == "published" and chunk[name].dtype == pl.String:
             values = set(chunk[name].drop_nulls().unique().head(20).to_list()) - {""}
-            if all(verdict("published", name, value, {}) for value in values) and (values or len(fitting) > 1):
+            if all(verdict("published", value, column=name, chosen={}) for value in values) and (
+                values or len(fitting) > 1
+            ):
                 return [other for other in names if other != name]
     return names
 
@@ -108,7 +114,9 @@ def _mapping(table: Table, names: list[str], columns: Columns, options: Options)
     mapping = (Columns(columns.kind) if table.own_columns else columns).mapping(names, table.name)
     if columns.kind == "articles":
         if not mapping.keys() & {"title", "lead", "text"} and columns.names_a_reader(names):
-            raise InputError(f"{table.name}: it names readers and has no title or text: pass it with --views")
+            raise InputError(
+                f"{table.name}: it names readers and has no title or text", Message("pass it with {}", Option("views"))
+            )
     elif "user_id" not in mapping:
         raise _missing("user_id", table, names, columns)
     elif _is_wide(names, mapping, options):
@@ -123,7 +131,10 @@ def _is_unnamed(name: str) -> bool:
 
 
 def _is_wide(names: list[str], mapping: dict[str, str], options: Options) -> bool:
-    """Asks for good evidence, since `user_id, story` with numbered stories would also read as counts."""
+    """Tell whether each column is an article.
+
+    This asks for good evidence, since `user_id, story` with numbered stories would also read as counts.
+    """
     others = [name for name in names if name not in mapping.values() and not _is_unnamed(name)]
     if not others or any(len(name.encode()) > limits.ID_BYTES for name in others):
         return False
@@ -137,14 +148,18 @@ def _is_wide(names: list[str], mapping: dict[str, str], options: Options) -> boo
 
 def _missing(field: str, table: Table, names: list[str], columns: Columns) -> InputError:
     wanted = "the reader" if field == "user_id" else "the article's id or URL"
-    wide = ", or --wide if each column is an article" * (columns.kind == "views" and field == "article_id")
+    advice = Message("name one {}, or pass {}", field, Option("columns", {field: "COLUMN"}))
+    if columns.kind == "views" and field == "article_id":
+        advice = Message("{}, or {} if each column is an article", advice, Option("wide", True))
     return InputError(
         f"{table.name}: no column of these {columns.kind} holds {wanted}; there {'are' if names[1:] else 'is'} "
-        f"{_listed(names)}. Name one {field}, or pass --column {field}=COLUMN{wide}"
+        f"{_listed(names)}",
+        advice,
     )
 
 
 def _describe(rows: Rows, names: list[str]) -> str:
+    """Return the report's note on a table: its format, and which columns are used for what."""
     if rows.table.own_columns:
         return rows.table.format
     used = [field if name == field else f"{field} from {quoted(name)}" for field, name in rows.mapping.items()]

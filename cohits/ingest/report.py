@@ -13,8 +13,10 @@ import polars as pl
 from cohits.cells import text_cell
 from cohits.errors import InputError
 from cohits.ingest import bad_rows as bad_rows_file
+from cohits.ingest.problems import BadRowsError, Problem
 from cohits.ingest.spool import Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
+from cohits.messages import Message, Option
 from cohits.scratch import Scratch
 
 _SHOWN = 5
@@ -22,7 +24,7 @@ _AHEAD_A_CHUNK = 20
 
 
 def quoted(value: object) -> str:
-    """A user's value in a message: short, and with control characters spelled out."""
+    """Return a user's value for a message: in quotes, short, and with control characters spelled out."""
     text = re.sub(r"^\0(?=[\[{])", "", str(value))  # the mark of a list or an object is ours
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
@@ -34,19 +36,25 @@ class Watch:
     # Some of the views that lay in the future, each as its time and a short hash of its reader and article.
     ahead: dict[tuple[int, int], None] = field(default_factory=dict)
 
-    def ever_ahead(self, ahead: np.ndarray, times: np.ndarray, users: pl.Series, articles: pl.Series) -> np.ndarray:
-        """A view that was in the future stays a bad row when the clock has caught up, until its time is fixed."""
+    def ever_ahead(self, ahead: np.ndarray, *, times: np.ndarray, users: pl.Series, articles: pl.Series) -> np.ndarray:
+        """Mark in `ahead` also the views that an earlier reading found in the future, and return it.
 
-        def mark(at: int) -> tuple[int, int]:
-            return int(times[at]), zlib.crc32(f"{users[at]} {articles[at]}".encode()) % 2**16
+        Such a view stays a bad row when the clock has caught up, until its time is fixed. Each argument has shape
+        (rows,).
+        """
+
+        def mark(row: int) -> tuple[int, int]:
+            return int(times[row]), zlib.crc32(f"{users[row]} {articles[row]}".encode()) % 2**16
 
         suspects = np.flatnonzero(np.isin(times, [time for time, _ in self.ahead])).tolist()
         self.ahead |= dict.fromkeys(map(mark, np.flatnonzero(ahead)[-_AHEAD_A_CHUNK:].tolist()))
-        ahead[[at for at in suspects if mark(at) in self.ahead]] = True
+        ahead[[row for row in suspects if mark(row) in self.ahead]] = True
         return ahead
 
 
 class Report:
+    """Collects what one reading of the inputs leaves out, its notes and its bad rows."""
+
     def __init__(self, scratch: Scratch, bad_rows: str | os.PathLike[str] | None, watch: Watch | None) -> None:
         self.watch = watch
         self.left_out: Counter[str] = Counter()
@@ -56,20 +64,22 @@ class Report:
         self._bad_rows = Spool(scratch)
         self._header = dict.fromkeys(bad_rows_file.OWN_COLUMNS)
 
-    def add_bad_rows(self, table: Table, chunk: pl.DataFrame, causes: dict[int, str]) -> None:
-        """Refuses the input, unless the user asked for a file of bad rows. `causes` is by position in the chunk."""
-        positions = sorted(causes)
+    def add_bad_rows(self, table: Table, chunk: pl.DataFrame, problems: dict[int, Problem]) -> None:
+        """Refuse the input, unless the user asked for a file of bad rows. `problems` is by position in the chunk."""
+        positions = sorted(problems)
         if self.bad_rows_path is None:
-            firsts = {causes[at]: at for at in reversed(positions)}  # so that one cause does not hide the others
+            # The first row with each cause is shown, so that one cause does not hide the others.
+            firsts = {problems[row].cause: row for row in reversed(positions)}
             shown = sorted(list(dict.fromkeys([*sorted(firsts.values())[:_SHOWN], *positions[:_SHOWN]]))[:_SHOWN])
-            lines = [f"{table.name}, {table.unit} {chunk[ROW][at]}: {causes[at]}" for at in shown]
+            listed = [problems[row].about(f"{table.name}, {table.unit} {chunk[ROW][row]}:") for row in shown]
             if len(positions) > _SHOWN:
-                lines.append(f"and at least {len(positions) - _SHOWN:,} more bad rows")
-            raise InputError("\n".join(lines) + ". Nothing was loaded; --bad-rows FILE loads the other rows")
+                listed.append(Problem(f"and at least {len(positions) - _SHOWN:,} more bad rows"))
+            raise BadRowsError(listed)
+        spelling = bad_rows_file.cause_spelling.get()
         bad = chunk[positions].drop(PROBLEM, strict=False).cast(pl.String).rename({ROW: "\0"})
         bad = bad.with_columns(
             pl.Series("bad_row", bad["\0"]),
-            pl.Series("bad_cause", [causes[at] for at in positions]),
+            pl.Series("bad_cause", [problems[row].spelled(spelling) for row in positions]),
             bad_input=pl.lit(table.name),
         ).drop("\0")
         self._header.update(dict.fromkeys(bad.columns))
@@ -77,7 +87,7 @@ class Report:
         self.left_out["bad rows"] += len(positions)
 
     def write_bad_rows(self) -> None:
-        """Also when there are none, so that an earlier run's file does not mislead."""
+        """Write the file of bad rows, even when there are none, so that an earlier run's file does not mislead."""
         if self.bad_rows_path is None:
             return
         rows = bad_rows_file.escaped(row for frame in self._bad_rows for row in frame.iter_rows(named=True))
@@ -87,6 +97,6 @@ class Report:
             elif self.left_out["bad rows"] or not self.bad_rows_path.exists():
                 bad_rows_file.add(self.bad_rows_path, rows)
         except OSError as error:
-            raise InputError(f"--bad-rows {self.bad_rows_path}: {error.strerror}") from None
+            raise InputError(Message("{}: {}", Option("bad_rows", str(self.bad_rows_path)), error.strerror)) from None
         if count := self.left_out["bad rows"]:
             self.notes.append(f"{self.bad_rows_path}: {count:,} bad {'row' if count == 1 else 'rows'} written")

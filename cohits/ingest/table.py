@@ -11,13 +11,15 @@ from cohits.times import now
 ROW = "\0row"  # where the user finds the row: a number, or a file's name
 PROBLEM = "\0problem"  # optional: why the reader could not make sense of the row
 
-CHUNK_ROWS = 250_000
 CHUNK_CHARACTERS = 8_000_000
 
 
 @dataclass
 class Table:
-    """A chunk's cells are text, dates or datetimes. Null text means "not given", and "" means "empty"."""
+    """One table of an input, in chunks.
+
+    A chunk's cells are text, dates or datetimes. Null text means "not given", and "" means "empty".
+    """
 
     name: str
     format: str
@@ -31,7 +33,10 @@ class Table:
 
 
 def column_names(header: Iterable[object]) -> list[str]:
-    """Distinct names. A name's first repeat gets a trailing space, so that both still fit a field equally."""
+    """Return distinct names for a header's cells.
+
+    A name's first repeat gets a trailing space, so that both still fit a field equally.
+    """
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = str(cell).replace("\0", "").encode(errors="replace").decode().strip() or f"({position})"

@@ -8,9 +8,12 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from cohits.errors import InputError
+from cohits.messages import Message, Option
 from cohits.times import DAY, NO_TIME, SECOND, from_datetime
 
 DateOrder = Literal["day-first", "month-first"]
+
+EITHER_ORDER = Message("{} or {}", Option("date_order", "day-first"), Option("date_order", "month-first"))
 
 FIRST, LAST = from_datetime(datetime.min), from_datetime(datetime.max)
 # A number's size tells its unit: (from, up to, microseconds a unit). Each range starts in 1973.
@@ -44,7 +47,7 @@ _UNREADABLE = "is not a time that can be read, such as 2024-03-17 09:05 or Unix 
 
 
 def parse_time(value: str | int | float | date) -> int:
-    """A single argument. Without a zone it is in UTC."""
+    """Read a time that is given as an argument, or raise InputError. Without a zone it is in UTC."""
     try:
         micros = read_time(value.isoformat() if isinstance(value, date) else str(value), UTC, None)
     except ValueError:
@@ -55,7 +58,10 @@ def parse_time(value: str | int | float | date) -> int:
 
 
 def read_time(text: str, zone: tzinfo, order: DateOrder | None) -> int:
-    """NO_TIME for an empty cell. A ValueError's message completes a sentence that starts with the text."""
+    """Return the time in a cell, or NO_TIME if it is empty.
+
+    The message of a ValueError completes a sentence that starts with the cell.
+    """
     if len(text) > 100:
         raise ValueError(_UNREADABLE)
     text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
@@ -73,13 +79,15 @@ def read_time(text: str, zone: tzinfo, order: DateOrder | None) -> int:
 
 
 def zone_named(name: str) -> tzinfo:
-    """A zone such as Asia/Tokyo, JST or +09:00."""
+    """Return the zone for a name such as Asia/Tokyo, JST or +09:00, or raise InputError."""
     try:
         if name.lower() in ("utc", "jst"):
             return _fixed_zone(name.lower(), None)
         return _fixed_zone(None, name) if re.fullmatch(r"[+-]\d\d?(:?\d\d)?", name) else ZoneInfo(name)
     except (KeyError, ValueError, OSError, AttributeError):
-        raise InputError(f"--timezone {name!r} is not a zone such as Asia/Tokyo or +09:00") from None
+        raise InputError(
+            Message("{} {} is not a zone such as Asia/Tokyo or +09:00", Option("timezone"), repr(name))
+        ) from None
 
 
 def _from_number(number: Decimal, zone: tzinfo) -> int:
@@ -89,7 +97,10 @@ def _from_number(number: Decimal, zone: tzinfo) -> int:
     for start, end, unit in (*UNIX_UNITS, (10**17, 10**19, Decimal("0.001"))):
         if start <= number < end:
             return int(number * unit)
-    raise ValueError("is neither a Unix time after 1973 nor an Excel date; --column time= loads views without times")
+    raise InputError(
+        "is neither a Unix time after 1973 nor an Excel date",
+        Message("{} loads views without times", Option("columns", {"time": ""})),
+    )
 
 
 def _from_words(text: str, order: DateOrder | None) -> datetime:
@@ -103,7 +114,7 @@ def _from_words(text: str, order: DateOrder | None) -> datetime:
     year, month, day = part["year"], part["month"], part["day"]
     if part.get("mark") in ("/", "-") and order is None:
         if len(year) == 2 or (int(day) != int(month) and max(int(day), int(month)) <= 12):
-            raise ValueError("does not show which number is the day: pass --date-order day-first or month-first")
+            raise InputError("does not show which number is the day", Message("pass {}", EITHER_ORDER))
         order = "day-first" if int(day) > 12 else "month-first"
     if part.get("mark") and order == "month-first":  # with dots, the day comes first unless the user says not
         day, month = month, day

@@ -10,6 +10,7 @@ from cohits.graph.writing.edit import edit
 from cohits.graph.writing.forgotten import Forgotten
 from cohits.graph.writing.unfinished import finish
 from cohits.ingest import addresses
+from cohits.messages import Message, Option
 from cohits.scratch import clear_abandoned
 from cohits.tasks import outputs
 from cohits.tasks.refresh_record import clear_error
@@ -17,11 +18,14 @@ from cohits.times import NO_TIME, Duration
 
 
 def forget(store: Store, users: list[str], address: str | None, key_file: Path, *, dry_run: bool) -> int:
+    """Delete readers for good, by id or by a web log's address, and return how many were in the store."""
     metadata = store.read.metadata()
     if settings.saved(metadata)["address_key"]:
         unknown = set(users).difference(store.read.known_readers(users))
         if any(map(addresses.is_address, unknown)):
-            raise InputError("a web log's visitor is not stored under their address: give it with --address")
+            raise InputError(
+                "a web log's visitor is not stored under their address", Message("give it with {}", Option("address"))
+            )
     if address:
         settings.check_key(metadata, addresses.key_name(key_file), key_file)
         users = [*users, addresses.reader_id(address, key_file)]
@@ -46,14 +50,16 @@ def clear_forgotten(store: Store) -> None:
         outputs.clear_of_forgotten(store)
 
 
-def remove_views(store: Store, start: int, end: int, *, dry_run: bool) -> tuple[int, int]:
-    removed = (0, 0) if end == NO_TIME else erasing.remove_views(store, start, end, dry_run=dry_run)
+def remove_views(store: Store, start: int, end: int, *, dry_run: bool) -> erasing.Removed:
+    """Delete the views at or after `start` and before `end`, and the readers who are left with none."""
+    removed = erasing.Removed(0, 0) if end == NO_TIME else erasing.remove_views(store, start, end, dry_run=dry_run)
     if not dry_run:
         finish(store)
     return removed
 
 
-def retain(store: Store, period: Duration | None, *, dry_run: bool) -> tuple[int, int]:
+def retain(store: Store, period: Duration | None, *, dry_run: bool) -> erasing.Removed:
+    """Save a retention period, or None for no limit, and delete the views that are past it."""
     retention = settings.checked_retention(period)
     if not dry_run:
         edit(store, settings.save, {"retention": retention})

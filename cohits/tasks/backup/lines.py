@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, StrictStr, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StrictStr, TypeAdapter, ValidationError, create_model
 
 from cohits.batching import batches
 from cohits.errors import InputError
 from cohits.graph.stores.interface import FORMAT
 from cohits.graph.writing.provenance import Provenance
 from cohits.ingest import limits
+from cohits.ingest.fields import ARTICLE_FIELDS, FieldKind
 from cohits.ingest.readers.files import File
 from cohits.times import NO_TIME
 
 # Format 1 has all of a reader's views on one line, so a line may be far longer than in other input.
 _LINE_BYTES = 256 * 2**20
 _VALUES = 8_000_000, 16_000_000  # in a line: always allowed, and the most; between them, two for each byte of the file
-_MOST_KEYS = 20
+_MOST_KEYS = 11 + len(ARTICLE_FIELDS)  # in one object: more than a line or an article has
 
 _Id = Annotated[StrictStr, Field(min_length=1, max_length=limits.ID_BYTES, pattern="^[^\\x00]*$")]
 _Text = Annotated[StrictStr, Field(max_length=limits.ARTICLE_CHARACTERS)]
@@ -42,16 +43,14 @@ class Settings(_Part):
     address_key: str | None = None
 
 
-class SavedArticle(_Part):
-    id: _Id
-    title: _Text | None = None
-    lead: _Text | None = None
-    text: _Text | None = None
-    url: _Text | None = None
-    categories: Annotated[list[_Text], Field(fail_fast=True)] | None = None
-    topic: _Text | None = None
-    published_at: _Moment | None = None
-    edited_at: _Moment | None = None
+_Names = Annotated[list[_Text], Field(fail_fast=True)]
+_TYPES: dict[FieldKind, Any] = {"text": _Text, "list": _Names, "list item": _Names, "time": _Moment}
+_CONTENT: dict[str, Any] = {field.attribute: (_TYPES[field.kind] | None, None) for field in ARTICLE_FIELDS}
+
+
+class SavedArticle(create_model("Content", __base__=_Part, id=(_Id, ...), **_CONTENT)):  # type: ignore[misc]
+    """An article in a backup, with the attributes of `records.Article`."""
+
     withdrawn: bool | None = None
 
 
@@ -82,6 +81,7 @@ class Line(_Part):
     sha256: str | None = None
 
     def known(self) -> Provenance | None:
+        """Return the line's provenance, if it has one."""
         return Provenance(**dict(self.provenance)) if self.provenance else None
 
 
@@ -98,7 +98,7 @@ def is_backup(path: Path) -> bool:
 
 
 def read(path: Path) -> Generator[Line, None, None]:
-    """Raises at the first bad line, or at the end if any line is missing or changed."""
+    """Yield the checked lines. Raise InputError at the first bad one, or at the end if any is missing or changed."""
     number, count, digest, end = 0, 0, hashlib.sha256(), None
     with File(path, str(path)).open_bytes() as file:
         most_values = min(max(_VALUES[0], 2 * path.stat().st_size), _VALUES[1])
@@ -136,7 +136,7 @@ def _too_many_values(text: bytes, most: int) -> bool:
 
 def _parsed(text: bytes, *, first: bool) -> Line:
     value = orjson.loads(text)
-    if not isinstance(value, dict) or any(isinstance(one, dict) and len(one) > _MOST_KEYS for one in _fixed(value)):
+    if not isinstance(value, dict) or any(isinstance(part, dict) and len(part) > _MOST_KEYS for part in _fixed(value)):
         raise ValueError("it is not an object with a backup's keys")
     if first != ("cohits" in value):
         raise ValueError("the first line, and no other, gives the format")
@@ -147,14 +147,14 @@ def _parsed(text: bytes, *, first: bool) -> Line:
         if not isinstance(entries := getattr(line, name), dict):
             raise ValueError(f"{name} is not an object")
         checked: dict[str, Any] = {}
-        for some in batches(entries.items(), 1_000):
-            checked |= adapter.validate_python(dict(some))
+        for batch in batches(entries.items(), 1_000):
+            checked |= adapter.validate_python(dict(batch))
         setattr(line, name, checked)
     return line
 
 
 def _fixed(value: dict[str, Any]) -> list[Any]:
-    """The objects in a line whose keys are ours."""
+    """Return the objects in a line whose keys are ours, and not the user's ids."""
     settings = value.get("settings")
     methods = settings.get("methods") if isinstance(settings, dict) else None
     return [value, value.get("article"), value.get("provenance"), settings, methods]

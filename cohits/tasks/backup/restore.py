@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cohits.batching import weighed_batches
 from cohits.errors import InputError
@@ -17,6 +17,7 @@ from cohits.graph.writing.report import IngestReport
 from cohits.graph.writing.unfinished import finish
 from cohits.graph.writing.uniting import mark_format_1
 from cohits.ingest.records import Article, Views
+from cohits.messages import Message, Option
 from cohits.scoring import registry
 from cohits.tasks.backup.lines import Line, read
 from cohits.tasks.erase import clear_forgotten
@@ -25,6 +26,15 @@ from cohits.times import NO_TIME, in_words, now
 
 _ARTICLES_AT_ONCE = 2_000
 _CHARACTERS_AN_ARTICLE = 10_000  # that a batch has room for, on average
+
+
+class _Contents(NamedTuple):
+    """What a first pass over a backup finds."""
+
+    head: Line  # its first line
+    report: IngestReport  # what it would add to an empty store
+    pairs: int
+    hashes: set[str]  # of its forgotten readers
 
 
 def restore(store: Store | None, path: Path, *, dry_run: bool = False) -> IngestReport:
@@ -38,52 +48,63 @@ def restore(store: Store | None, path: Path, *, dry_run: bool = False) -> Ingest
     report = IngestReport(readers_deleted=erasing.adopt_forgotten(store, head.salts, hashes))
     if hashes:
         clear_forgotten(store)
-    report.notes += edit(store, _adopt_settings, dict(head.settings), next(store.read.readers(), None) is None)
+    report.add(edit(store, _adopt_settings, dict(head.settings), next(store.read.readers(), None) is None))
     about_articles = (line for line in read(path) if line.article or line.id)
     for lines in weighed_batches(about_articles, _weight, _ARTICLES_AT_ONCE * _CHARACTERS_AN_ARTICLE):
         report.add(_load_articles(store, lines))
     report.urls_matched += finish(store)
-    report.add(load_views(store, _view_batches(path, store.batch_size, head.cohits), pairs, store.batch_size))
+    report.add(
+        load_views(
+            store, _view_batches(path, store.batch_size, version=head.cohits), pairs=pairs, size=store.batch_size
+        )
+    )
     return report
 
 
-def _check(path: Path) -> tuple[Line, IngestReport, int, set[str]]:
-    """The first line, what the file would add, its number of pairs, and the hashes of its forgotten readers."""
+def _check(path: Path) -> _Contents:
+    """Read the whole backup without loading it, and raise InputError if any of it is bad."""
     head, report, pairs, hashes = None, IngestReport(dry_run=True), 0, set[str]()
     for line in read(path):
         head = head or line
         hashes.update(line.forgotten)
         report.articles_added += line.article is not None
         report.views_added += sum(len(times) + untimed for times, untimed in line.views.values())
-        report.views_added += sum(more for some in line.repeats.values() for _, more in some)
+        report.views_added += sum(more for repeats in line.repeats.values() for _, more in repeats)
         pairs += len(line.views)
     assert head is not None  # a file without its first line is refused
     try:
         for name, values in head.settings.methods.items():
             registry.make(name, values)
     except InputError as error:
-        raise InputError(f"{path}, line 1: {error}") from None
-    return head, report, pairs, hashes
+        raise InputError(Message("{}, line 1: {}", path, error.cause), error.advice) from None
+    return _Contents(head, report, pairs, hashes)
 
 
-def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> list[str]:
-    """The store's own settings stand, and the backup's fill the gaps. Returns what the user should hear of.
+def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> IngestReport:
+    """Fill the gaps in the store's settings from the backup's, and report what the user should hear of.
 
     A retention period would delete the store's own views, so it is taken only while there are none.
     """
-    ours, notes = settings.saved(current.metadata), []
+    ours, report = settings.saved(current.metadata), IngestReport()
     taken = {name: value for name, value in theirs.items() if ours[name] is None and value is not None}
     taken["methods"] = {name: values | ours["methods"].get(name, {}) for name, values in theirs["methods"].items()}
     if not no_readers:
         taken.pop("retention", None)
     if theirs["retention"] and theirs["retention"] != ours["retention"]:
-        outcome = "now this store's" if "retention" in taken else "not taken over: 'cohits prune --retain' sets one"
-        notes.append(f"The backup's retention of {in_words(theirs['retention'])} is {outcome}")
+        retention = f"The backup's retention of {in_words(theirs['retention'])}"
+        if "retention" in taken:
+            report.notes.append(f"{retention} is now this store's")
+        else:
+            report.warnings.append(
+                Message("{} is not taken over: 'cohits prune' sets one with {}", retention, Option("retain"))
+            )
     if theirs["address_key"] and ours["address_key"] not in (None, theirs["address_key"]):
-        notes.append("The backup's web logs were loaded with another key, so their visitors count as other readers")
+        report.notes.append(
+            "The backup's web logs were loaded with another key, so their visitors count as other readers"
+        )
     if any(taken.values()) or "retention" in taken:
         settings.save(current, taken)
-    return notes
+    return report
 
 
 def _weight(line: Line) -> int:
@@ -91,12 +112,15 @@ def _weight(line: Line) -> int:
 
 
 def _load_articles(store: Store, lines: list[Line]) -> IngestReport:
-    """What is withdrawn or hidden is marked in the same transaction that adds it, so it is never shown."""
+    """Load lines about articles.
+
+    What is withdrawn or hidden is marked in the same transaction that adds it, so it is never shown.
+    """
     report, by_id = IngestReport(), {line.article.id if line.article else line.id or "": line for line in lines}
     articles = [Article(**dict(line.article)) for line in lines if line.article and line.catalogued]
     for part, analysed in prepared(store.read, articles):
-        own = {row.id: by_id.pop(row.id) for row in part if row.id in by_id}
-        report.add(edit(store, _put_articles, own, part, analysed))
+        part_lines = {row.id: by_id.pop(row.id) for row in part if row.id in by_id}
+        report.add(edit(store, _put_articles, part_lines, part, analysed))
     if by_id:
         edit(store, _put_articles, by_id, [], {})
     return report
@@ -107,28 +131,35 @@ def _put_articles(
 ) -> IngestReport:
     report = put_articles(current, _without_old_withdrawals(current.tx, articles, lines), analysed)
     known = provenance.read(current.tx, list(lines))
-    for one, line in lines.items():
+    for article_id, line in lines.items():
         if theirs := line.known():
-            known[one].merge(theirs)
-        elif line.article and line.article.withdrawn and not known[one].withdrawn:
-            known[one].merge(provenance.of_format_1(line.article.edited_at or NO_TIME, now()))
+            known[article_id].merge(theirs)
+        elif line.article and line.article.withdrawn and not known[article_id].withdrawn:
+            known[article_id].merge(provenance.of_format_1(line.article.edited_at or NO_TIME, clock=now()))
     provenance.write(current.tx, known)
-    hidden = [one for one, line in lines.items() if line.hidden]
-    absent = set(hidden) - {one.id for one in current.tx.keys(hidden, [])}
-    current.put_articles([replace(StoredArticle.uncatalogued(one), withdrawn=known[one].withdrawn) for one in absent])
+    hidden = [article_id for article_id, line in lines.items() if line.hidden]
+    absent = set(hidden) - {key.id for key in current.tx.keys(hidden, [])}
+    current.put_articles(
+        [
+            replace(StoredArticle.uncatalogued(article_id), withdrawn=known[article_id].withdrawn)
+            for article_id in absent
+        ]
+    )
     set_hidden(current, hidden, True)
     return report
 
 
 def _without_old_withdrawals(reads: Reads, articles: list[Article], lines: dict[str, Line]) -> list[Article]:
-    """The store's own state stands for an article whose withdrawal it has seen already."""
-    theirs = {row.id: one for row in articles if row.withdrawn and row.id in lines and (one := lines[row.id].known())}
-    ours = provenance.read(reads, [one.id for one in reads.keys(list(theirs), []) if one.catalogued])
-    seen = {one for one, known in ours.items() if theirs[one].withdrawn_at <= known.withdrawn_at}
+    """Return the rows without the withdrawals that the store has seen already, so that its own state stands."""
+    theirs = {
+        row.id: known for row in articles if row.withdrawn and row.id in lines and (known := lines[row.id].known())
+    }
+    ours = provenance.read(reads, [key.id for key in reads.keys(list(theirs), []) if key.catalogued])
+    seen = {article_id for article_id, known in ours.items() if theirs[article_id].withdrawn_at <= known.withdrawn_at}
     return [replace(row, withdrawn=None) if row.id in seen else row for row in articles]
 
 
-def _view_batches(path: Path, size: int, version: int | None) -> Iterator[Views]:
+def _view_batches(path: Path, size: int, *, version: int | None) -> Iterator[Views]:
     for lines in weighed_batches((line for line in read(path) if line.reader), lambda line: len(line.views) + 1, size):
         batch = Views(samples={line.reader or "": line.sample for line in lines if line.sample is not None})
         for line in lines:
