@@ -122,9 +122,11 @@ def _one_visitor(site: Site, session, log: str, repeats: int) -> str:
     starts = graph.indptr[np.flatnonzero(np.diff(graph.indptr) >= 2)[::350]]
     visitors = [[graph.catalogue.ids[column] for column in graph.articles[at : at + 2]] for at in starts]
 
+    rows = site.recommender().lists.scorer.rows
+
     def expanding() -> None:
         for read in visitors:
-            site.recommender().lists.scorer.rows.known[:] = False  # or else it would remember its rows
+            rows.known[:] = False  # or else it would remember its rows
             site.recommend(read=read)
 
     works = expanding, lambda: [session.run(CO_READ, read=read).values() for read in visitors]

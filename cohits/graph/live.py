@@ -1,7 +1,8 @@
 """Histories and hops read from the store itself, in the rows and columns of a snapshot."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, repeat
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,7 +14,10 @@ from cohits.graph.model import EdgeArrays, Graph
 from cohits.graph.sampling import Sampling
 from cohits.graph.stores.interface import Edges, Reads, Store
 
-_READERS_AT_ONCE = 100  # a server answers several such queries while we take in the last
+_READERS_AT_ONCE = 200
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class StoreHops:
@@ -40,17 +44,15 @@ class StoreHops:
         def part(batch: list[str]) -> list[Ints]:
             return _as_arrays(self.graph, batch, reads.edges(batch, articles))
 
-        groups = list(batches(users, _READERS_AT_ONCE)) or [[]]
-        parts = ahead(part, groups) if self.store.remote and len(groups) > 1 else map(part, groups)
+        parts = self._each(part, list(batches(users, _READERS_AT_ONCE)) or [[]])
         degrees, *columns = map(np.concatenate, zip(*parts, strict=True))
         return Graph(self.graph.catalogue, users, offsets(degrees), EdgeArrays(*columns))
 
     def sample(self, articles: Ints, sampling: Sampling) -> tuple[Graph, Ints]:
         catalogue, degrees = self.graph.catalogue, self.graph.activity.reader_degrees
         articles = articles[~catalogue.stray[articles]]
-        samples = self.store.read.sample(
-            _named(catalogue.ids, articles), sampling, strays=not catalogue.catalogued.any()
-        )
+        ids, strays, reads = _named(catalogue.ids, articles), not catalogue.catalogued.any(), self.store.read
+        samples = self._each(lambda seed: reads.sample([seed], sampling, strays=strays)[0], ids)
         rows = find(self.graph.readers, chain.from_iterable(samples))
         seeds = np.repeat(articles, list(map(len, samples)))
         human = np.append(degrees, ROBOT + 1)[rows] <= ROBOT  # a robot's edges would be many, and of no use
@@ -58,6 +60,10 @@ class StoreHops:
         expanded = self.edges(readers)
         edges, there = expanded.locate(rows, seeds[human])
         return expanded, edges[there]
+
+    def _each(self, query: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+        """A server answers several queries at once, and goes on while we take in the last."""
+        return list(ahead(query, items) if self.store.remote and len(items) > 1 else map(query, items))
 
 
 def columns(graph: Graph, ids: Sequence[str]) -> Ints:
