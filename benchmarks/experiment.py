@@ -18,7 +18,7 @@ from benchmarks.tuning import climb
 from cohits.evaluation import Grid, calibration, evaluate, significance
 from cohits.evaluation.protocols import Cold, NewArticles, Protocol, Replay
 from cohits.evaluation.splits import Split
-from cohits.evaluation.tuning import search
+from cohits.evaluation.tuning import search, with_settings
 from cohits.files import replacing
 from cohits.graph.arrays import Floats
 from cohits.graph.model import Graph
@@ -100,7 +100,7 @@ class Experiment:
         """Each reader's score on a part, or on "sample", after tuning on the development part."""
         part, started = part or self.args.part, time.process_time()
         settings = self._remembered(name, grid, "settings", lambda: self._tune(name, grid))
-        method = dataclasses.replace(grid.method, **settings)
+        method = with_settings(grid.method, settings)
         where = {"part": "development", **_FEW_MINUTES} if part == "sample" else {"part": part}
         values = np.array(self._remembered(name, grid, part, lambda: self.measure(name, method, **where).tolist()))
         figures = f"{values.mean():.4f} {time.process_time() - started:4.0f} s"
@@ -119,12 +119,12 @@ class Experiment:
         # An hour gives many views for one fit. Only what concerns time is then tuned again by the minute.
         settings = climb(grid, self._split(**_FEW_HOURS).development, **how)
         if self.by_minute:
-            again = Grid(dataclasses.replace(grid.method, **settings), peers.WINDOW, peers.DECAY)
+            again = Grid(with_settings(grid.method, settings), peers.WINDOW, peers.DECAY)
             settings |= climb(again, self._split(**_FEW_MINUTES).development, **how)
         return settings
 
     def _split(self, **options: Any) -> Split:
-        protocol = dataclasses.replace(self.protocol, **options)
+        protocol = self.protocol.replaced(**options)
         return protocol.splits(self.graph, np.random.default_rng(self.args.seed))[0]
 
     def _remembered(self, name: str, grid: Grid, step: str, work_out: Callable[[], Any]) -> Any:

@@ -1,12 +1,12 @@
 """A search that spares peers most of their grid."""
 
-import dataclasses
 from itertools import product
 from typing import Any
 
 from cohits.evaluation import Grid
 from cohits.evaluation.measuring import measure_part
 from cohits.evaluation.splits import Part
+from cohits.evaluation.tuning import with_settings
 
 
 def climb(grid: Grid, part: Part, *, metric: str, seed: int) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def climb(grid: Grid, part: Part, *, metric: str, seed: int) -> dict[str, Any]:
             for setting, values in stage.items():
                 at = values.index(getattr(best, setting))
                 near.append(values[max(at - 1, 0) : at + 2])
-            candidates = [dataclasses.replace(best, **dict(zip(stage, one, strict=True))) for one in product(*near)]
+            candidates = [with_settings(best, dict(zip(stage, one, strict=True))) for one in product(*near)]
             if untried := {repr(one): one for one in candidates if repr(one) not in means}:
                 measured = measure_part(untried, part, seed=seed, what="tuning")
                 means |= {label: round(one.mean(metric), 12) for label, one in measured.items()}

@@ -1,50 +1,67 @@
-"""What each reader of a news site should read next."""
-
-from __future__ import annotations
+"""What each reader of a news site should read next. Start with `cohits.open`."""
 
 from typing import TYPE_CHECKING
 
-from cohits.errors import CohitsError, InputError, NotFoundError, StoreError, StoreUnavailableError
+from cohits.errors import (
+    CohitsError,
+    InputError,
+    MissingExtraError,
+    NotFoundError,
+    RefreshRunningError,
+    StoreError,
+    StoreUnavailableError,
+)
+from cohits.lazy import exports
+from cohits.version import __version__
 
 if TYPE_CHECKING:
-    import os
-
-    from cohits.site import Site
-
-__version__ = "0.2.0"
-__all__ = ["CohitsError", "InputError", "NotFoundError", "StoreError", "StoreUnavailableError", "open"]
-
-
-def open(
-    store: str | os.PathLike[str] | None = None,
-    *,
-    create: bool = True,
-    migrate: bool = True,
-    username: str | None = None,
-    password: str | None = None,
-    database: str | None = None,
-    label_prefix: str | None = None,
-    max_views: int | None = None,
-) -> Site:
-    """Open a file, or a neo4j:// or bolt:// URI. The default is COHITS_STORE, or else cohits.db.
-
-    The login, database and label prefix are for Neo4j, and default to NEO4J_USERNAME, NEO4J_PASSWORD,
-    NEO4J_DATABASE and COHITS_LABEL_PREFIX. `max_views` bounds the newest views that are held in memory.
-    Without `migrate`, a store of an earlier format stays as it is, and can only be read.
-    """
-    from cohits.graph.snapshot import MAX_VIEWS
-    from cohits.graph.stores import open_store
-    from cohits.site import Site
-
-    if max_views is not None and max_views < 1:
-        raise InputError(f"max_views must be at least 1, not {max_views}")
-    opened = open_store(
-        store,
-        create=create,
-        migrate=migrate,
-        username=username,
-        password=password,
-        database=database,
-        label_prefix=label_prefix,
+    from cohits.evaluation.results import Evaluation
+    from cohits.evaluation.significance import Comparison, Estimate
+    from cohits.evaluation.tables import Row, Table
+    from cohits.evaluation.tuning import Grid
+    from cohits.explore.nodes import ArticleNode, ReaderNode
+    from cohits.explore.subgraph import Subgraph
+    from cohits.graph.model import Graph
+    from cohits.graph.writing.erasing import Removed
+    from cohits.graph.writing.report import IngestReport
+    from cohits.results import Recommendation, RecommendationLists, Recommendations, SimilarReader, SimilarReaders, Why
+    from cohits.site import Site, open
+    from cohits.tasks.refresh.report import RefreshReport
+    from cohits.tasks.status import Status
+else:
+    __getattr__ = exports(
+        __name__,
+        {
+            "evaluation.results": ("Evaluation",),
+            "evaluation.significance": ("Comparison", "Estimate"),
+            "evaluation.tables": ("Row", "Table"),
+            "evaluation.tuning": ("Grid",),
+            "explore.nodes": ("ArticleNode", "ReaderNode"),
+            "explore.subgraph": ("Subgraph",),
+            "graph.model": ("Graph",),
+            "graph.writing.erasing": ("Removed",),
+            "graph.writing.report": ("IngestReport",),
+            "results": (
+                "Recommendation",
+                "RecommendationLists",
+                "Recommendations",
+                "SimilarReader",
+                "SimilarReaders",
+                "Why",
+            ),
+            "site": ("Site", "open"),
+            "tasks.refresh.report": ("RefreshReport",),
+            "tasks.status": ("Status",),
+        },
     )
-    return Site(opened, max_views or MAX_VIEWS)
+
+__all__ = [
+    "ArticleNode", "CohitsError", "Comparison", "Estimate", "Evaluation", "Graph", "Grid", "IngestReport", "InputError",
+    "MissingExtraError", "NotFoundError", "ReaderNode", "Recommendation", "RecommendationLists", "Recommendations",
+    "RefreshReport", "RefreshRunningError", "Removed", "Row", "SimilarReader", "SimilarReaders", "Site", "Status",
+    "StoreError", "StoreUnavailableError", "Subgraph", "Table", "Why", "__version__", "open",
+]  # fmt: skip
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -35,6 +35,10 @@ class NotFoundError(InputError):
     """An id names nothing in the store."""
 
 
+class UnknownOptionError(InputError, TypeError):
+    """An option was given that the call does not have."""
+
+
 class StoreError(CohitsError):
     """The store cannot be used as it is: a wrong password, a newer format, someone else's data."""
 

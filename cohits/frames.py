@@ -24,12 +24,12 @@ class Column(NamedTuple):
 
 
 class Tabular(ABC):
-    """A result that converts to a data frame. A subclass supplies `_columns`."""
+    """A result that converts to a data frame. A subclass supplies `frame_columns`."""
 
     __slots__ = ()
 
     @abstractmethod
-    def _columns(self) -> Sequence[Column]:
+    def frame_columns(self) -> Sequence[Column]:
         """Return the frame's columns in order, all of the same length."""
 
     def to_polars(self) -> "polars.DataFrame":
@@ -37,7 +37,7 @@ class Tabular(ABC):
         import polars
 
         types = {str: polars.String, int: polars.Int64, float: polars.Float64, bool: polars.Boolean}
-        series = [polars.Series(column.name, column.values, types[column.type]) for column in self._columns()]
+        series = [polars.Series(column.name, column.values, types[column.type]) for column in self.frame_columns()]
         return polars.DataFrame(series)
 
     def to_pandas(self) -> "pandas.DataFrame":
@@ -49,7 +49,7 @@ class Tabular(ABC):
 
         # Built directly, because polars' own conversion needs pyarrow.
         series = {}
-        for column in self._columns():
+        for column in self.frame_columns():
             types = _NULLABLE_PANDAS_TYPES if column.nullable else _PANDAS_TYPES
             series[column.name] = pandas.Series(column.values, dtype=types[column.type])
         return pandas.DataFrame(series)

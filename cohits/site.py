@@ -1,53 +1,90 @@
-"""The Python API. Each method hands over to a task, imported only when it is used, so that commands start quickly."""
+"""The Python API. Each method checks its keywords against a set of options, and hands over to a task.
+
+A task is imported only when it is used, so that commands start quickly. docs/api.md is made from these docstrings.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+import pathlib
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
-
-import numpy as np
+from datetime import date
+from typing import IO, TYPE_CHECKING, Any, Literal
 
 from cohits.errors import InputError, StoreError
-from cohits.graph.snapshot import MAX_VIEWS, Snapshots
-from cohits.graph.stores.interface import Metadata, Store
-from cohits.graph.writing import settings
-from cohits.graph.writing.edit import edit
-from cohits.graph.writing.hiding import set_hidden, to_change
-from cohits.scoring import registry
-from cohits.tasks.lists import configured
-from cohits.tasks.question import Ids, Question, as_id, as_ids, checked_k
-from cohits.tasks.recommend import Recommender
-from cohits.times import NO_TIME, Duration
+from cohits.graph.options import MAX_VIEWS, StoreOptions
+from cohits.graph.snapshot import Snapshots
+from cohits.graph.stores import open_store
+from cohits.graph.stores.interface import Store
+from cohits.ingest.options import IngestOptions
+from cohits.options import as_id, as_path
+from cohits.results import RecommendationLists, Recommendations, SimilarReaders
+from cohits.signatures import Id, Ids, Input, Path, Unset, given, public
+from cohits.tasks.options import ForgetOptions, HideOptions, RemoveOptions, RetainOptions
+from cohits.tasks.question import Question, Questions, SimilarArticles, SimilarUsers
+from cohits.tasks.recommenders import Recommenders
+from cohits.times import Duration
 
 if TYPE_CHECKING:
-    from cohits.evaluation import Evaluation
+    from cohits.evaluation.options import Metric, ProtocolName
+    from cohits.evaluation.results import Evaluation
     from cohits.explore.subgraph import Subgraph
     from cohits.graph.model import Graph
+    from cohits.graph.writing.erasing import Removed
     from cohits.graph.writing.report import IngestReport
-    from cohits.results import Recommendations, SimilarReader
-    from cohits.scoring.method import Method
-    from cohits.tasks.refresh.plan import RefreshReport
+    from cohits.tasks.refresh.report import RefreshReport
     from cohits.tasks.status import Status
 
-File = str | os.PathLike[str]
+_FEW = 20  # lists, for which the store is quicker than the whole graph to expand from
+
+
+@public
+def open(
+    store: Path | None = None,
+    *,
+    create: bool = True,
+    migrate: bool = True,
+    username: str | None = None,
+    password: str | None = None,
+    database: str | None = None,
+    label_prefix: str | None = None,
+    max_views: int | None = None,
+) -> Site:
+    """Open a site's store. Use the result in a `with` block, or close it.
+
+    Args:
+        store: A file, or a neo4j:// or bolt:// URI. The default is `COHITS_STORE`, or else cohits.db.
+        create: Create the store if it does not exist.
+        migrate: Bring a store of an earlier format up to date. Otherwise it stays as it is, and can only be read.
+        username: For Neo4j. The default is `NEO4J_USERNAME`, or else neo4j.
+        password: For Neo4j. The default is `NEO4J_PASSWORD`.
+        database: For Neo4j. The default is `NEO4J_DATABASE`, or else the server's own default.
+        label_prefix: Put before every Neo4j label. The default is `COHITS_LABEL_PREFIX`.
+        max_views: How many of the newest views are held in memory. The default is 20 million.
+    """
+    options = StoreOptions.among(locals())
+    return Site(open_store(options), options.max_views or MAX_VIEWS)
 
 
 class Site:
-    """One site's store, from `cohits.open`. Threads may share it."""
+    """One site's articles, views and lists. `cohits.open` gives one, and threads may share it."""
 
     def __init__(self, store: Store, max_views: int = MAX_VIEWS) -> None:
         self._store = store
         self.snapshots = Snapshots(store, max_views)
-        self._recommenders: dict[tuple[str, bool], tuple[str, Recommender]] = {}
+        self.recommenders = Recommenders(self.snapshots)
         try:
             self._migrate()
         except BaseException:
             store.close()
             raise
+
+    def __enter__(self) -> Site:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     @property
     def store(self) -> Store:
@@ -56,191 +93,439 @@ class Site:
             self._migrate()
         return self._store
 
-    def __enter__(self) -> Site:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._recommenders = {}
-        try:
-            with suppress(StoreError):  # only the cache is at stake
-                self.snapshots.close()
-        finally:
-            self._store.close()
-
+    @public
     def ingest(
-        self, articles: Any = None, views: Any = None, *, backup: File | None = None, **options: Any
+        self,
+        articles: Input | None = None,
+        views: Input | None = None,
+        *,
+        backup: Path | None = None,
+        columns: Mapping[str, str] | None = None,
+        statuses: Mapping[str, Literal["published", "withdrawn"]] | None = None,
+        bad_rows: Path | None = None,
+        encoding: str | None = None,
+        timezone: str = "UTC",
+        date_order: Literal["day-first", "month-first"] | None = None,
+        sheet: str | None = None,
+        wide: bool = False,
+        include: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
+        key_file: Path | None = None,
+        new_key: bool = False,
+        dry_run: bool = False,
     ) -> IngestReport:
-        """Load paths, pandas or polars frames, iterables of dicts, or lists of those; or a backup from `export`.
+        """Load articles, views or both. All the input is checked first, so a refusal writes nothing.
 
-        The options are the fields of `cohits.ingest.options.Options`. A refusal writes nothing.
+        Args:
+            articles: A path, a folder or a pattern; a pandas or polars frame; an iterable of dicts; or a list of those.
+            views: The same, for views.
+            backup: A file from `export`, which is loaded on its own.
+            columns: The input's column for a field, such as `{"user_id": "visitor"}`. An empty name uses none.
+            statuses: What a value of a status column means, keyed by `VALUE` or `COLUMN:VALUE`.
+            bad_rows: Load the good rows, and write the bad ones to this CSV file.
+            encoding: The encoding of text files. By default it is detected.
+            timezone: The zone of times that name none, such as Asia/Tokyo.
+            date_order: How to read dates such as 01/02/2024.
+            sheet: The sheet of a workbook. The default is the one with the right columns.
+            wide: The views have one row a reader and one column an article.
+            include: Keep only the views of URLs that match one of these patterns, such as `/news/*`.
+            exclude: Leave out the views of URLs that match one of these.
+            key_file: The key that hashes the addresses in web logs.
+            new_key: The earlier key is lost, so count every visitor as a new reader.
+            dry_run: Check the input and say what would be loaded, but change nothing.
         """
-        from cohits.ingest.options import Options
-        from cohits.tasks.ingest import ingest
-
-        checked = Options(**options)
+        options = IngestOptions.among(locals())
         if backup is None:
-            return ingest(self.store, articles, views, checked)
+            from cohits.tasks.ingest import ingest
+
+            return ingest(self.store, articles, views, options)
         if articles is not None or views is not None:
             raise InputError("load a backup on its own, without articles or views")
         from cohits.tasks.backup.restore import restore
 
-        return restore(self.store, Path(backup), dry_run=checked.dry_run)
+        return restore(self.store, as_path(backup), dry_run=options.dry_run)
 
+    @public
     def recommend(
         self,
-        user: str | int | None = None,
+        user: Id | None = None,
         *,
         read: Ids | None = None,
         k: int = 10,
         method: str | None = None,
         explain: bool = False,
+        exclude: Ids | None = None,
         category: Ids | None = None,
         max_age: Duration | None = None,
+    ) -> Recommendations:
+        """Return what a reader or a visitor should read next. With no history, that is what is trending.
+
+        Args:
+            user: A reader's id.
+            read: Articles just read, by id or URL, oldest first. They follow the reader's stored views.
+            k: The length of the list, at most 1,000.
+            method: The name of a method. The default is blend.
+            explain: Give each article its reasons.
+            exclude: Articles to leave out, by id or URL. The others keep their order.
+            category: Only articles in one of these categories, in any letter case.
+            max_age: Only articles published within this time, such as `"48h"` or a timedelta.
+
+        Raises:
+            NotFoundError: No reader was named, and the store has none of the articles in `read`.
+        """
+        question, metadata = Question.among(locals()), self.store.read.metadata()
+        return self.recommenders.of(question.method, metadata=metadata).recommend(question, metadata)
+
+    @public
+    def recommend_many(
+        self,
+        users: Iterable[Id | None] | None = None,
+        *,
+        histories: Iterable[Ids] | None = None,
+        k: int = 10,
+        method: str | None = None,
+        explain: bool = False,
         exclude: Ids | None = None,
-    ) -> Recommendations:
-        """What a reader, or a visitor who has `read` these articles (oldest first), should read next."""
-        question = Question.of(user, read, k, explain, category=category, max_age=max_age, exclude=exclude)
-        metadata = self.store.read.metadata()
-        return self.recommender(method, metadata=metadata).recommend(question, metadata)
+        category: Ids | None = None,
+        max_age: Duration | None = None,
+    ) -> RecommendationLists:
+        """Return the list that `recommend` would give for each of many readers or histories, much sooner.
 
+        A history of unknown articles does not fail the others. It gets the list for everyone, with `unknown` set.
+
+        Args:
+            users: Readers' ids.
+            histories: For each list, the articles just read. With `users`, there is one history for each reader.
+            k, method, explain, exclude, category, max_age: As for `recommend`, and the same for every list.
+        """
+        asked, metadata = Questions.among(locals()), self.store.read.metadata()
+        questions = asked.each()
+        recommender = self.recommenders.of(asked.method, whole=len(questions) > _FEW, metadata=metadata)
+        lists = recommender.recommend_each(questions, metadata)
+        return RecommendationLists(lists, (question.user for question in questions))
+
+    @public
     def similar(
-        self, article: str | int, *, k: int = 10, by: str = "blend", explain: bool = False, **filters: Any
+        self,
+        article: Id,
+        *,
+        k: int = 10,
+        by: Literal["blend", "text", "factors"] = "blend",
+        explain: bool = False,
+        exclude: Ids | None = None,
+        category: Ids | None = None,
+        max_age: Duration | None = None,
     ) -> Recommendations:
-        """Related articles, by `blend`, `text` or `factors`. The filters are those of `recommend`."""
-        from cohits.tasks.similar import related_method
+        """Return articles on the same subject as one article.
 
-        question = Question.of(None, [article], k, explain, **filters)
-        metadata = self.store.read.metadata()
-        recommender = self._recommender(f"similar by {by}", lambda: related_method(by, metadata), metadata, whole=False)
-        return recommender.recommend(question, metadata)
+        Args:
+            article: Its id or URL.
+            by: Text and shared readers together, the text alone, or the factors of the method mf.
+            k, explain, exclude, category, max_age: As for `recommend`.
 
+        Raises:
+            NotFoundError: The store has no such article.
+        """
+        asked, metadata = SimilarArticles.among(locals()), self.store.read.metadata()
+        return self.recommenders.related(asked.by, metadata).recommend(asked.about(read=(asked.article,)), metadata)
+
+    @public
+    def similar_readers(self, user: Id, *, k: int = 10, by: Literal["text", "factors"] = "factors") -> SimilarReaders:
+        """Return the readers who are most like one reader.
+
+        Args:
+            user: The reader's id.
+            k: How many to return at most.
+            by: The text of what they read, or the factors of the method mf.
+
+        Raises:
+            NotFoundError: The store has no views of that reader.
+        """
+        asked = SimilarUsers.among(locals())
+        from cohits.tasks.similar import similar_readers
+
+        return similar_readers(self.graph(), self._store.read.metadata(), asked)
+
+    @public
     def subgraph(
         self,
-        user: str | int | None = None,
+        user: Id | None = None,
         *,
         read: Ids | None = None,
         k: int = 10,
         method: str | None = None,
-        **filters: Any,
+        exclude: Ids | None = None,
+        category: Ids | None = None,
+        max_age: Duration | None = None,
     ) -> Subgraph:
-        """The readers and articles behind the list that `recommend` gives: for NetworkX, a file or Neo4j Browser."""
+        """Return the readers and articles behind the list that `recommend` gives, for NetworkX, a file or Browser.
+
+        Args:
+            user, read, k, method, exclude, category, max_age: As for `recommend`.
+
+        Raises:
+            NotFoundError: There is no history to expand from.
+        """
+        question = Question.among(locals())
         from cohits.tasks.subgraph import subgraph_of
 
-        return subgraph_of(self.recommender(method), Question.of(user, read, k, **filters))
+        return subgraph_of(self.recommenders.of(question.method, metadata=self.store.read.metadata()), question)
 
-    def similar_readers(self, user: str | int, *, k: int = 10, by: str = "factors") -> list[SimilarReader]:
-        from cohits.tasks.similar import similar_readers
+    @public
+    def refresh(
+        self,
+        *,
+        k: int = 10,
+        method: str | None = None,
+        output: Path | None = None,
+        file_only: bool = False,
+        all_readers: bool = False,
+        active: Duration = "30d",
+        folder: Path | None = None,
+        ingest_options: Mapping[str, Any] | None = None,
+        cluster: str | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> RefreshReport:
+        """Compute and store every active reader's list. It also calibrates the blend and applies the retention period.
 
-        return similar_readers(self.graph(), self._store.read.metadata(), as_id(user), by, checked_k(k))
+        Args:
+            k: The length of each list.
+            method: The name of a method. The default is blend.
+            output: Also write the lists to this .csv, .tsv, .json, .jsonl or .parquet file.
+            file_only: Write only that file, and leave the stored lists alone.
+            all_readers: Cover every reader, not only the active ones.
+            active: A reader is active if they were seen within this time of the log's end.
+            folder: First ingest whatever is new in this folder.
+            ingest_options: The keywords of `ingest` with which to read that folder.
+            cluster: The address of a Dask scheduler, over whose workers the readers are spread.
+            force: Write even if nothing is new since the last refresh.
+            dry_run: Say what would be loaded, deleted and stored, but change nothing.
 
-    def refresh(self, **plan: Any) -> RefreshReport:
-        """Store every active reader's list. The options are the fields of `cohits.tasks.refresh.plan.Plan`."""
-        from cohits.tasks.refresh.plan import Plan
+        Raises:
+            RefreshRunningError: Another refresh of this store is under way.
+        """
+        arguments = locals()
+        from cohits.tasks.refresh.options import RefreshOptions
         from cohits.tasks.refresh.run import refresh
 
-        return refresh(self.store, self.snapshots, Plan(**plan))
+        options = RefreshOptions.among(arguments)
+        return refresh(self.store, self.snapshots, options)
 
-    def stored(self, user: str | int) -> list[str]:
-        """The ids on the list that the last refresh stored for a reader, best first. It is always whole."""
+    @public
+    def stored(self, user: Id) -> list[str]:
+        """Return the article ids that the last refresh stored for a reader, best first. A list is never half written.
+
+        Args:
+            user: The reader's id. One who has no list gets an empty one.
+        """
         return self.store.read.stored_list(as_id(user))
 
-    def evaluate(self, *, save: bool = False, **options: Any) -> Evaluation:
-        """Compare methods on this log. With `save`, `recommend` and `refresh` use the tuned settings from now on."""
-        from cohits.evaluation import evaluate
+    @public
+    def evaluate(
+        self,
+        *,
+        protocol: ProtocolName | None = None,
+        methods: str | Iterable[Any] | Mapping[str, Any] | None = None,
+        metric: Metric | None = None,
+        part: Literal["test", "development"] = "test",
+        seed: int = 0,
+        full: bool = False,
+        tune: bool = True,
+        save: bool = False,
+        held_out: float | Unset = ...,
+        tuning_share: float | Unset = ...,
+        readers: int | Unset | None = ...,
+        tuning_readers: int | Unset | None = ...,
+        every: Duration | Unset = ...,
+        min_history: int | Unset = ...,
+        max_history: int | Unset | None = ...,
+        min_away: Duration | Unset | None = ...,
+        unviewed: bool | Unset = ...,
+        rebuilds: int | Literal["auto"] | Unset | None = ...,
+        tuning_rebuilds: int | Literal["auto"] | Unset | None = ...,
+        views: int | Unset | None = ...,
+        tuning_views: int | Unset | None = ...,
+        history: int | Unset | None = ...,
+        lengths: Sequence[int] | Unset = ...,
+        curve_readers: int | Unset | None = ...,
+        min_articles: int | Unset = ...,
+        history_shares: Sequence[float] | Unset = ...,
+        drop_others: bool | Unset = ...,
+    ) -> Evaluation:
+        """Compare methods on this site's own log.
 
-        result = evaluate(self.graph(), settings=settings.saved(self.store.read.metadata())["methods"], **options)
-        if save:
-            for name, tuned in result.tuned.items():
-                if name in registry.METHODS:
-                    self.configure(name, **tuned)
-        return result
+        The keywords from `held_out` on belong to the protocols, each of which has its own defaults and refuses the
+        others' options. For a number of readers, views or rebuilds, None means all of them.
 
-    def configure(self, method: str, **values: Any) -> None:
-        """Save settings of a method in the store."""
-        values = {name: value.item() if isinstance(value, np.generic) else value for name, value in values.items()}
-        registry.make(method, settings.saved(self.store.read.metadata())["methods"].get(method, {}) | values)
-        edit(self.store, settings.save, {"methods": {method: values}})
+        Args:
+            protocol: How to hold out part of the log. The default is replay if it has times, and otherwise cold.
+            methods: Names, objects with `fit(graph)`, `Grid`s of such objects, or a mapping from names to any of these.
+            metric: What decides the tuning and the verdict. The default is nDCG@10, and P@5 for paper.
+            part: The part to report on. Development keeps the test part unseen while you work on a method.
+            seed: The same seed gives the same figures.
+            full: Use every reader and rebuild, not a sample.
+            tune: Tune each method's settings on the development part.
+            save: Make `recommend` and `refresh` use the tuned settings from now on.
+            held_out: The share that is hidden, in every protocol.
+            tuning_share: The share to tune on, in replay and paper.
+            readers, tuning_readers: How many readers to test and to tune on, in the protocols other than replay.
+            every: The time between rebuilds, in replay.
+            min_history, max_history: Replay predicts only for readers with this many earlier articles.
+            min_away: Replay predicts only the views whose reader had been away this long.
+            unviewed: Publication times are exact, so replay may offer articles with no view yet.
+            rebuilds, tuning_rebuilds, views, tuning_views: The sizes of replay's samples.
+            history: The articles that cold cuts a reader to. None shows all but the held-out share.
+            lengths, curve_readers: The history lengths on cold's curve, and how many readers it has.
+            min_articles: The fewest articles of a test reader, in paper.
+            history_shares: The shares of the history that paper shows, each an experiment of its own.
+            drop_others: Take the readers below `min_articles` out of paper's graph.
+        """
+        options = given(locals())
+        from cohits.tasks.evaluate import evaluate
 
+        return evaluate(self.store, self.graph, options)
+
+    @public
+    def configure(
+        self,
+        method: str,
+        *,
+        mu: float | Unset = ...,
+        lam: float | Unset = ...,
+        lam_u: float | Unset = ...,
+        lam_v: float | Unset = ...,
+        seeds: int | Unset = ...,
+        size: int | Unset = ...,
+        rank: int | Unset = ...,
+        solver: Literal["als", "gd", "sgd"] | Unset = ...,
+        regularization: float | Unset = ...,
+        missing_weight: float | Unset = ...,
+        counts: bool | Unset = ...,
+        iterations: int | Unset | None = ...,
+        learning_rate: float | Unset = ...,
+        seed: int | Unset = ...,
+        half_life_hours: float | Unset = ...,
+    ) -> None:
+        """Save settings of a method in the store. Those that are not given keep their values.
+
+        Args:
+            method: The name of the method, which refuses the settings of the others.
+            mu, lam: The μ and λ of equation 11, for blend and cohits.
+            lam_u, lam_v: The λ of each side in equations 3 and 4, for cohits-iterative.
+            seeds, size: The seeds on each side and the nodes of the subgraph, for cohits, cohits-iterative and hits.
+            rank: The number of factors, for svd and mf.
+            solver, iterations, learning_rate: How mf is fitted.
+            regularization, missing_weight: The penalty on mf's factors, and the weight of an unread article.
+            counts: Factorize the numbers of views in place of 0 and 1, for svd and mf.
+            seed: The seed of the first factors, for svd and mf.
+            half_life_hours: How quickly a view fades, for trending.
+        """
+        values = given(locals(), but="method")
+        from cohits.tasks.lists import configure
+
+        configure(self.store, method, values)
+
+    @public
     def status(self) -> Status:
+        """Return the store's counts, and how its last refresh went."""
         from cohits.tasks.status import status
 
         return status(self.store)
 
+    @public
     def hide(self, articles: Ids, *, undo: bool = False, dry_run: bool = False) -> list[str]:
-        """Withdraw articles from every list at once, stored ones included. Returns the ids of those that changed."""
-        from cohits.graph.writing.unfinished import finish
+        """Take articles off every list at once, stored ones included. Return the ids of those that changed.
 
-        if not (ids := list(as_ids(articles, "articles"))):
-            raise InputError("name an article to hide")
-        store = self.store
-        if dry_run:
-            return to_change(store.read, ids, not undo)
-        changed = edit(store, set_hidden, ids, not undo)
-        finish(store)
-        return changed
+        Args:
+            articles: Their ids.
+            undo: Show them again.
+            dry_run: Return what would change, but change nothing.
 
+        Raises:
+            NotFoundError: The store lacks one of them, and so none was changed.
+        """
+        options = HideOptions.among(locals())
+        from cohits.tasks.hide import hide
+
+        return hide(self.store, options)
+
+    @public
     def forget(
         self,
         users: Ids | None = None,
         *,
         address: str | None = None,
-        key_file: File | None = None,
+        key_file: Path | None = None,
         dry_run: bool = False,
     ) -> int:
-        """Delete readers for good, by id or by the address in a web log. Returns how many were in the store."""
-        from cohits.tasks import erase
+        """Delete readers for good, so that no later load brings them back. Return how many were in the store.
 
-        store, self._recommenders = self.store, {}
-        key = Path(key_file or store.key_file)
-        return erase.forget(store, list(as_ids(users, "users")), address, key, dry_run=dry_run)
+        Args:
+            users: Their ids.
+            address: The IP address of a visitor in the web server's log.
+            key_file: The key that hashed the addresses, if it is not the default.
+            dry_run: Count them, but change nothing.
+        """
+        options = ForgetOptions.among(locals())
+        from cohits.tasks.erase import forget
 
+        self.recommenders.clear()
+        return forget(self.store, options)
+
+    @public
     def remove_views(
-        self, start: str | datetime | None = None, end: str | datetime | None = None, *, dry_run: bool = False
-    ) -> tuple[int, int]:
-        """Delete the views at or after `start` and before `end`. Returns the counts of views and of emptied readers."""
-        from cohits.ingest.timestamps import parse_time
-        from cohits.tasks import erase
+        self, start: str | date | None = None, end: str | date | None = None, *, dry_run: bool = False
+    ) -> Removed:
+        """Delete the views of a time range, and the readers who are left with none. Return both counts.
 
-        first, last = NO_TIME if start is None else parse_time(start), -NO_TIME if end is None else parse_time(end)
-        if (start is None and end is None) or first >= last:
-            raise InputError("give a start, an end or both, the start before the end")
-        return erase.remove_views(self.store, first, last, dry_run=dry_run)
+        Args:
+            start: Delete the views at or after this time. A time without a zone is in UTC.
+            end: Delete the views before this time.
+            dry_run: Count them, but change nothing.
+        """
+        options = RemoveOptions.among(locals())
+        from cohits.tasks.erase import remove_views
 
-    def retain(self, period: Duration | None, *, dry_run: bool = False) -> tuple[int, int]:
-        """Save a retention period of a day or more, or none, and apply it now. Every refresh applies it again."""
-        from cohits.tasks import erase
+        return remove_views(self.store, *options.range, dry_run=options.dry_run)
 
-        return erase.retain(self.store, period, dry_run=dry_run)
+    @public
+    def retain(self, period: Duration | None, *, dry_run: bool = False) -> Removed:
+        """Save a retention period and apply it now, as every refresh will. Return the views and readers deleted.
 
-    def export(self, target: File | IO[bytes]) -> None:
-        """Write a backup that `ingest(backup=...)` reads into either kind of store."""
+        Args:
+            period: How long to keep views: a day or more, such as `"90d"`. None keeps them for ever.
+            dry_run: Count them, but change nothing.
+        """
+        options = RetainOptions.among(locals())
+        from cohits.tasks.erase import retain
+
+        return retain(self.store, options.period, dry_run=options.dry_run)
+
+    @public
+    def export(self, target: Path | IO[bytes]) -> None:
+        """Write a backup that `ingest(backup=...)` reads into either kind of store.
+
+        Args:
+            target: A .jsonl or .jsonl.gz file, or a binary stream.
+        """
         from cohits.tasks.backup.export import export
 
-        export(self.store.read, Path(target) if isinstance(target, str | os.PathLike) else target)
+        export(self.store.read, pathlib.Path(target) if isinstance(target, str | os.PathLike) else target)
 
+    @public
     def graph(self) -> Graph:
-        """The whole graph as arrays, up to date."""
+        """Return the whole graph as arrays, up to date."""
         return self.snapshots.current(self.store.read.metadata()).graph
 
-    def recommender(
-        self, method: str | None = None, *, whole: bool = False, metadata: Metadata | None = None
-    ) -> Recommender:
-        """The method, fitted to the store as it is now, and kept until the store or its settings change."""
-        state = metadata or self.store.read.metadata()
-        return self._recommender(method or registry.DEFAULT, lambda: configured(method, state), state, whole=whole)
-
-    def _recommender(self, name: str, make: Callable[[], Method], metadata: Metadata, *, whole: bool) -> Recommender:
-        snapshot = self.snapshots.current(metadata)
-        kept = {key: one for key, one in self._recommenders.items() if one[1].snapshot is snapshot}
-        if (name, whole) not in kept or kept[name, whole][0] != metadata.settings:
-            earlier = self._recommenders.get((name, whole), (None, None))[1]
-            made = Recommender(self._store, snapshot, make(), whole=whole, earlier=earlier)
-            kept[name, whole] = metadata.settings, made
-        self._recommenders = kept
-        return kept[name, whole][1]
+    def close(self) -> None:
+        """Save the cached graph and close the store."""
+        self.recommenders.clear()
+        try:
+            with suppress(StoreError):  # only the cache is at stake
+                self.snapshots.close()
+        finally:
+            self._store.close()
 
     def _migrate(self) -> None:
         if self._store.read.metadata().migrating_from:

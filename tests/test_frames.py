@@ -14,7 +14,7 @@ ROWS = [{"id": "007", "rank": 1, "score": 0.5, "read": True}, {"id": "記事", "
 class Rows(list, Tabular):
     nullable = False
 
-    def _columns(self):
+    def frame_columns(self):
         return [Column(name, kind, [row[name] for row in self], self.nullable) for name, kind in TYPES.items()]
 
 
@@ -45,7 +45,7 @@ from cohits.frames import Column, Tabular
 assert not {"numpy", "pandas", "polars"} & set(sys.modules)
 sys.modules["pyarrow"] = None
 class Ids(Tabular):
-    def _columns(self):
+    def frame_columns(self):
         return [Column("id", str, ["a"])]
 assert list(Ids().to_pandas()["id"]) == list(Ids().to_polars()["id"]) == ["a"]
 """

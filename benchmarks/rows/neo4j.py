@@ -122,7 +122,7 @@ def _one_visitor(site: Site, session, log: str, repeats: int) -> str:
     starts = graph.indptr[np.flatnonzero(np.diff(graph.indptr) >= 2)[::350]]
     visitors = [[graph.catalogue.ids[column] for column in graph.articles[at : at + 2]] for at in starts]
 
-    rows = site.recommender().lists.scorer.rows
+    rows = site.recommenders.of().lists.scorer.rows
 
     def expanding() -> None:
         for read in visitors:

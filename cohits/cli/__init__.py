@@ -8,11 +8,12 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from cohits import __version__
 from cohits.cells import printable
-from cohits.cli.spelling import with_flags
+from cohits.cli.spelling import as_flag, with_flags
 from cohits.cli.stopping import Stopped, stoppable
 from cohits.errors import CohitsError, InputError, RefreshRunningError, StoreUnavailableError
+from cohits.messages import writing_in
+from cohits.version import __version__
 
 COMMANDS = {
     "demo": "run the main job on a small bundled sample",
@@ -61,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # its retries end in one error of ours
     try:
-        with stoppable():
+        with stoppable(), writing_in(as_flag):
             code = module.run(args) or 0
         sys.stdout.flush()
         return code

@@ -1,9 +1,13 @@
+"""`cohits demo`"""
+
 import argparse
 import shutil
 import tempfile
 from pathlib import Path
 
-from cohits.cli.common import open_site, print_list
+from cohits.cli.common import open_site
+from cohits.cli.output import print_list
+from cohits.cli.spelling import with_flags
 from cohits.errors import InputError
 
 SAMPLE = Path(__file__).parents[1] / "sample"
@@ -19,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
     if args.copy_to:
         _copy([articles, views], args.copy_to)
     with tempfile.TemporaryDirectory() as folder:
-        args.store = args.store or str(Path(folder, "demo.db"))
+        args.store = vars(args).get("store") or str(Path(folder, "demo.db"))
         with open_site(args, create=True) as site:
             held = site.store.read.articles(site.store.read.article_ids()[:100], text=False)
             if any(not article.url.startswith("https://news.example/") for article in held):
@@ -36,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
             print("\n$ cohits recommend reader-17 -k 3")
             print_list(site.recommend("reader-17", k=3))
             print("\n$ cohits refresh")
-            print(site.refresh())
+            print(with_flags(site.refresh()))
 
 
 def _copy(files: list[Path], folder: Path) -> None:

@@ -1,3 +1,5 @@
+"""`cohits export`"""
+
 import argparse
 import sys
 

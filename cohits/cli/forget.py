@@ -1,17 +1,19 @@
+"""`cohits forget`"""
+
 import argparse
 
-from cohits.cli.common import add_dry_run, open_site
+from cohits.cli.common import open_site
+from cohits.cli.flags import add_flags, parsed
+from cohits.tasks.options import ForgetOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("users", nargs="*", metavar="USER")
-    parser.add_argument("--address", help="a visitor of the web server's log, by IP address")
-    parser.add_argument("--key-file", metavar="FILE", help="the key that ingest used for addresses, if not the default")
-    add_dry_run(parser)
+    add_flags(parser, ForgetOptions, positional="users")
 
 
 def run(args: argparse.Namespace) -> None:
+    options = parsed(args, ForgetOptions)
     with open_site(args) as site:
-        deleted = site.forget(args.users, address=args.address, key_file=args.key_file, dry_run=args.dry_run)
-    share = f"{deleted:,} of {len(args.users) + bool(args.address):,} readers"
-    print(f"Would delete {share}" if args.dry_run else f"Deleted {share}. No load will bring any of them in.")
+        deleted = site.forget(**options.given())
+    share = f"{deleted:,} of {len(options.users) + bool(options.address):,} readers"
+    print(f"Would delete {share}" if options.dry_run else f"Deleted {share}. No load will bring any of them in.")

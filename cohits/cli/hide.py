@@ -1,19 +1,25 @@
+"""`cohits hide`"""
+
 import argparse
 
 from cohits.cells import printable
-from cohits.cli.common import add_dry_run, open_site
+from cohits.cli.common import open_site
+from cohits.cli.flags import add_flags, parsed
+from cohits.errors import InputError
+from cohits.tasks.options import HideOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("articles", nargs="+", metavar="ARTICLE")
-    parser.add_argument("--undo", action="store_true", help="show them again")
-    add_dry_run(parser)
+    add_flags(parser, HideOptions, positional="articles")
 
 
 def run(args: argparse.Namespace) -> None:
+    if "articles" not in args:
+        raise InputError("name an article to hide")
+    options = parsed(args, HideOptions)
     with open_site(args) as site:
-        changed = site.hide(args.articles, undo=args.undo, dry_run=args.dry_run)
-    if args.dry_run:
-        print(printable(f"Would {'show again' if args.undo else 'hide'}: {', '.join(changed) or 'nothing'}"))
+        changed = site.hide(**options.given())
+    if options.dry_run:
+        print(printable(f"Would {'show again' if options.undo else 'hide'}: {', '.join(changed) or 'nothing'}"))
     else:
-        print("No longer hidden; stored lists follow at the next refresh" if args.undo else "Hidden from every list")
+        print("No longer hidden; stored lists follow at the next refresh" if options.undo else "Hidden from every list")

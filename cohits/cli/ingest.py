@@ -1,3 +1,5 @@
+"""`cohits ingest`"""
+
 import argparse
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -5,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from cohits.cells import printable
 from cohits.cli.common import open_site
-from cohits.cli.ingest_options import add_options, options_from
-from cohits.cli.spelling import as_flag, with_flags
+from cohits.cli.flags import add_flags, parsed
+from cohits.cli.spelling import with_flags
 from cohits.errors import InputError, StoreError
+from cohits.ingest.options import IngestOptions
 
 if TYPE_CHECKING:
     from cohits.graph.writing.report import IngestReport
@@ -23,27 +26,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             help=f"{name}: a file, a folder, a quoted pattern, or - for standard input; repeatable",
         )
     parser.add_argument("--backup", type=Path, metavar="FILE", help="a file from 'cohits export'")
-    add_options(parser)
+    add_flags(parser.add_argument_group("reading input"), IngestOptions)
 
 
 def run(args: argparse.Namespace) -> None:
-    from cohits.ingest.bad_rows import causes_spelled
-
-    with causes_spelled(as_flag):
-        report = _load(args)
-    print(printable(str(with_flags(report))))
+    print(printable(str(with_flags(_load(args)))))
 
 
 def _load(args: argparse.Namespace) -> "IngestReport":
-    from cohits.ingest.options import Options
     from cohits.tasks.ingest import ingest
 
     if not (args.articles or args.views or args.backup):
         raise InputError("there is nothing to load: give --articles, --views or --backup")
-    options = options_from(args)
-    if not options.get("dry_run"):
+    options = parsed(args, IngestOptions)
+    if not options.dry_run:
         with open_site(args, create=True) as site:
-            report = site.ingest(args.articles, args.views, backup=args.backup, **options)
+            report = site.ingest(args.articles, args.views, backup=args.backup, **options.given())
     elif args.backup:
         from cohits.tasks.backup.restore import restore
 
@@ -53,5 +51,5 @@ def _load(args: argparse.Namespace) -> "IngestReport":
                 store = stack.enter_context(open_site(args)).store
             report = restore(store, args.backup, dry_run=True)
     else:
-        report = ingest(None, args.articles, args.views, Options(**options))
+        report = ingest(None, args.articles, args.views, options)
     return report

@@ -1,22 +1,22 @@
+"""`cohits prune`"""
+
 import argparse
 
-from cohits.cli.common import add_dry_run, open_site
+from cohits.cli.common import open_site
+from cohits.cli.flags import add_flags, parsed
 from cohits.errors import InputError
+from cohits.tasks.options import RemoveOptions, RetainOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--from", dest="start", metavar="TIME", help="delete the views at or after this time")
-    parser.add_argument("--to", dest="end", metavar="TIME", help="delete the views before this time")
-    parser.add_argument("--retain", metavar="PERIOD", help="keep views for, say, 90d from now on; or 'forever'")
-    add_dry_run(parser)
+    add_flags(parser, RetainOptions, but=RemoveOptions.model_fields)
+    add_flags(parser, RemoveOptions)
 
 
 def run(args: argparse.Namespace) -> None:
-    if bool(args.retain) == bool(args.start or args.end):
+    if ("period" in args) == ("start" in args or "end" in args):
         raise InputError("give either --retain, or a range with --from, --to or both")
+    options = parsed(args, RetainOptions) if "period" in args else parsed(args, RemoveOptions)
     with open_site(args) as site:
-        if args.retain:
-            views, readers = site.retain(args.retain, dry_run=args.dry_run)
-        else:
-            views, readers = site.remove_views(args.start, args.end, dry_run=args.dry_run)
-    print(f"{'Would delete' if args.dry_run else 'Deleted'} {views:,} views, and {readers:,} readers left with none")
+        views, readers = site.retain(**options.given()) if "period" in args else site.remove_views(**options.given())
+    print(f"{'Would delete' if options.dry_run else 'Deleted'} {views:,} views, and {readers:,} readers left with none")

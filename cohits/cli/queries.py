@@ -1,11 +1,13 @@
+"""`cohits queries`"""
+
 import argparse
-import os
 from pathlib import Path
 
-from cohits.cli.common import exact_output
+from cohits.cli.common import label_prefix
+from cohits.cli.output import exact_output
 from cohits.errors import InputError
 from cohits.explore import browser
-from cohits.tasks.question import as_id
+from cohits.options import as_id
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.style and (args.name or args.output):
         raise InputError("--style goes without a query's name or --output")
-    prefix = args.label_prefix or os.environ.get("COHITS_LABEL_PREFIX") or ""
+    prefix = label_prefix(args)
     values = {name: as_id(value) for name in ("user", "article") if (value := getattr(args, name)) is not None}
     queries = {name: browser.query(name, prefix, **values) for name in ([args.name] if args.name else browser.names())}
     if args.output:

@@ -1,16 +1,18 @@
+"""`cohits serve`"""
+
 import argparse
 import os
 from contextlib import suppress
 
-from cohits.cli.common import add_method, log, open_site
+from cohits.cli.common import log, open_site
+from cohits.cli.flags import add_flags, parsed
 from cohits.errors import MissingExtraError
 from cohits.scoring.registry import DEFAULT
+from cohits.service.options import ServeOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
-    parser.add_argument("--port", type=int, default=8000, help="0 picks a free one (default: 8000)")
-    add_method(parser)
+    add_flags(parser, ServeOptions)
     parser.epilog = "With COHITS_API_KEY set, requests must carry that key. Any address but loopback needs one."
 
 
@@ -20,8 +22,12 @@ def run(args: argparse.Namespace) -> None:
     except ModuleNotFoundError as error:
         raise MissingExtraError("serve") from error
 
-    key = os.environ.get("COHITS_API_KEY") or None
+    options, key = parsed(args, ServeOptions), os.environ.get("COHITS_API_KEY") or None
     # Being told to stop is how a service ends well.
-    with suppress(KeyboardInterrupt), bind(args.host, args.port, key) as listener, open_site(args, create=True) as site:
-        serve(site, args.method or DEFAULT, listener, key)
+    with (
+        suppress(KeyboardInterrupt),
+        bind(options.host, options.port, key) as listener,
+        open_site(args, create=True) as site,
+    ):
+        serve(site, options.method or DEFAULT, listener, key)
     log.info("Stopped")

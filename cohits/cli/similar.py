@@ -1,38 +1,35 @@
-import argparse
-from dataclasses import asdict, astuple
+"""`cohits similar`"""
 
-from cohits.cli.common import (
-    add_list_arguments,
-    list_options,
-    open_site,
-    print_csv,
-    print_json,
-    print_list,
-    print_table,
-)
+import argparse
+from dataclasses import asdict
+
+from cohits.cli.common import open_site
+from cohits.cli.flags import add_flags, given, parsed
+from cohits.cli.output import add_format, print_columns, print_json, print_list
 from cohits.errors import InputError
+from cohits.tasks.question import SimilarArticles, SimilarUsers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    which = parser.add_mutually_exclusive_group(required=True)
-    which.add_argument("article", nargs="?", metavar="ARTICLE", help="an article's id")
-    which.add_argument("--user", help="find readers like this one")
-    parser.add_argument(
-        "--by", choices=("blend", "text", "factors"), help="default: blend for articles, factors for readers"
-    )
-    add_list_arguments(parser)
+    add_flags(parser, SimilarArticles, positional="article")
+    add_flags(parser, SimilarUsers, but=SimilarArticles.model_fields)
+    add_format(parser, "csv")
+    parser.epilog = "With --user, --by is text or factors, and the default is factors."
 
 
 def run(args: argparse.Namespace) -> None:
+    if ("article" in args) == ("user" in args):
+        raise InputError("name either an article, or a reader with --user")
+    if "article" in args:
+        asked = parsed(args, SimilarArticles)
+        with open_site(args) as site:
+            print_list(site.similar(**asked.given()), args.format)
+        return
+    if given(args, SimilarArticles.model_fields.keys() - SimilarUsers.model_fields.keys()):
+        raise InputError("filters and --explain are for articles, not for --user")
     with open_site(args) as site:
-        if args.user is None:
-            print_list(site.similar(args.article, by=args.by or "blend", **list_options(args)), args.format)
-            return
-        if args.explain or args.category or args.max_age or args.exclude:
-            raise InputError("filters and --explain are for articles, not for --user")
-        readers = site.similar_readers(args.user, k=args.k, by=args.by or "factors")
+        readers = site.similar_readers(**parsed(args, SimilarUsers).given())
     if args.format == "json":
-        print_json([asdict(one) for one in readers])
+        print_json([asdict(reader) for reader in readers])
     else:
-        show = print_csv if args.format == "csv" else print_table
-        show(["rank", "user_id", "score"], [astuple(one) for one in readers])
+        print_columns(readers.frame_columns(), args.format)

@@ -1,13 +1,16 @@
+"""`cohits status`"""
+
 import argparse
 from dataclasses import asdict
 from datetime import datetime
 
-from cohits.cli.common import log, open_site, print_json, print_table
+from cohits.cli.common import log, open_site
+from cohits.cli.output import add_format, print_json, print_table
 from cohits.times import duration, in_words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("table", "json"), default="table")
+    add_format(parser)
     parser.add_argument("--max-list-age", metavar="TIME", help="exit 1 if a write has waited longer for a refresh")
     parser.add_argument("--max-view-age", metavar="TIME", help="exit 1 if the newest view is older")
 

@@ -1,7 +1,6 @@
 """Fit the blend's ranker to a site's own log, and keep the new weights only if they do no worse."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,8 +53,8 @@ def prepared(method: Method, graph: Graph, seed: int = 0) -> Method:
     """Return the method as it would be after calibrating on this graph alone. Only the blend calibrates."""
     if not isinstance(method, Blend):
         return method
-    fresh = replace(method, weights=None)
-    return replace(fresh, weights=calibrate(fresh, graph, seed)[0]) if due(graph, None) else fresh
+    fresh = method.replaced(weights=None)
+    return fresh.replaced(weights=calibrate(fresh, graph, seed)[0]) if due(graph, None) else fresh
 
 
 def calibrate(blend: Any, graph: Graph, seed: int = 0) -> tuple[dict[str, Any] | None, dict[str, Any]]:

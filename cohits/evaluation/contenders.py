@@ -1,6 +1,5 @@
 """Turning the names and objects that the user passes into the methods to compare."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -65,7 +64,7 @@ def _named(methods: Methods) -> Iterable[tuple[str, Any]]:
 def _built_in(name: str, saved: dict[str, Any] | None, *, tune: bool, as_in_paper: bool) -> Method | Grid:
     method: Any = registry.make(name, saved)
     if tune and as_in_paper and name == "cohits":
-        return Grid(dataclasses.replace(method, lam=1.0), *PAPER_STAGES)
+        return Grid(method.replaced(lam=1.0), *PAPER_STAGES)
     if not tune or name not in STAGES:
         return method
     # The present value comes first, so that only a better one replaces it.

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from cohits.evaluation.protocols import Protocol
@@ -44,7 +44,7 @@ class Findings(Tabular):
             "verdict": self.verdict,
             "log": {"readers": readers, "articles": articles, "views": int(self.graph.counts.sum())},
             "protocol": self.protocol.name,
-            "options": asdict(self.protocol),
+            "options": dict(self.protocol),
             "part": self.part,
             "seed": self.seed,
             "tuned": self.tuned,
@@ -52,7 +52,7 @@ class Findings(Tabular):
         }
         return json.dumps(content, indent=2, ensure_ascii=False, default=_plain)
 
-    def _columns(self) -> list[Column]:
+    def frame_columns(self) -> list[Column]:
         return tidy_columns(table for main in self.tables for table in (main, main.returning) if table)
 
 

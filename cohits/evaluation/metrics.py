@@ -1,12 +1,15 @@
 """Ranking metrics over the whole catalogue, computed from the ranks of the ground truth."""
 
+from typing import get_args
+
 import numpy as np
 
+from cohits.evaluation.options import Metric
 from cohits.graph.arrays import Floats, Sparse, row_indices
 from cohits.scoring.ranking import rounded
 
 K = 10  # the length of a list
-METRICS = ("P@5", "P@10", "MAP", "MRR", "recall@10", "nDCG@10")
+METRICS: tuple[str, ...] = get_args(Metric)
 
 
 def places(scores: Floats, ground_truth: Sparse) -> Floats:

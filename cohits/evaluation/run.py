@@ -1,6 +1,5 @@
 """`evaluate`: split, tune on the development part, and measure on the test part."""
 
-import dataclasses
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -11,14 +10,13 @@ from cohits.errors import InputError
 from cohits.evaluation import protocols
 from cohits.evaluation.contenders import Methods, can_be_saved, contenders
 from cohits.evaluation.measuring import measure_part
-from cohits.evaluation.metrics import METRICS
+from cohits.evaluation.options import EvaluateOptions, default_protocol
 from cohits.evaluation.results import Evaluation
 from cohits.evaluation.splits import Split
 from cohits.evaluation.tables import Table
-from cohits.evaluation.tuning import Grid, search
+from cohits.evaluation.tuning import Grid, search, with_settings
 from cohits.graph.model import Graph
 from cohits.progress import log
-from cohits.scoring.checks import check_count
 from cohits.scoring.method import Method
 
 _MOST_READERS_FOR_COHITS = 100_000  # each of its lists needs a distance to every reader
@@ -49,17 +47,13 @@ def evaluate(
     part: "development" keeps the test part unseen, for work on a method.
     options: the fields of the protocol.
     """
+    if isinstance(protocol, protocols.Protocol):
+        options, protocol = protocol.given() | options, protocol.name
+    EvaluateOptions.among(locals())
     if not len(graph.articles):
         raise InputError("there are no views to evaluate on: none is loaded, or none of their URLs matches an article")
-    if isinstance(protocol, protocols.Protocol):
-        protocol, options = protocol.name, vars(protocol) | options
-    resolved = protocols.make(protocol or ("replay" if graph.timed else "cold"), options)
+    resolved = protocols.make(protocol or default_protocol(timed=graph.timed), options)
     resolved = resolved.in_full() if full else resolved
-    check_count("seed", seed, least=0)
-    if metric is not None and metric not in METRICS:
-        raise InputError(f"there is no metric {metric!r}; choose from {', '.join(METRICS)}")
-    if part not in ("test", "development"):
-        raise InputError(f"part must be 'test' or 'development', not {part!r}")
     settings = settings or {}
     as_in_paper = resolved.name == "paper"
     splits = resolved.splits(graph, np.random.default_rng(seed))
@@ -97,10 +91,10 @@ def _table(split: Split, chosen: dict[str, Method | Grid], *, metric: str, part:
     for name, grid in chosen.items():
         if isinstance(grid, Grid):
             settings[name], trials[name] = search(name, grid, split.development, metric=metric, seed=seed)
-    methods = {name: _with_settings(method, settings.get(name, {})) for name, method in chosen.items()}
+    methods = {name: _tuned(method, settings.get(name, {})) for name, method in chosen.items()}
     measured = measure_part(methods, getattr(split, part), seed=seed, what=f"measuring on the {part} part")
     return Table(title=split.title, metric=metric, measured=measured, settings=settings, trials=trials)
 
 
-def _with_settings(method: Method | Grid, settings: dict[str, Any]) -> Method:
-    return dataclasses.replace(method.method, **settings) if isinstance(method, Grid) else method
+def _tuned(method: Method | Grid, settings: dict[str, Any]) -> Method:
+    return with_settings(method.method, settings) if isinstance(method, Grid) else method

@@ -111,7 +111,7 @@ class Table(Tabular):
             "returning": self.returning.to_dict() if self.returning else None,
         }
 
-    def _columns(self) -> list[Column]:
+    def frame_columns(self) -> list[Column]:
         return tidy_columns([self])
 
 

@@ -10,21 +10,24 @@ from cohits.errors import InputError
 from cohits.evaluation.measuring import measure_part
 from cohits.evaluation.metrics import METRICS
 from cohits.evaluation.splits import Part
+from cohits.options import Options
 
 Stage = Mapping[str, Sequence[Any]]
 
 
 class Grid:
-    """A method, which is a dataclass, and values to try for its fields.
+    """A method, which is a dataclass or a built-in one, and values to try for its fields.
 
     Each stage tries every combination of its values, starting from the winner of the stage before:
     `Grid(CoHits(lam=1), {"mu": [0.1, 0.8]}, {"lam": [0.2, 1]})` tunes μ with λ = 1, then λ.
     """
 
     def __init__(self, method: Any, *stages: Stage) -> None:
-        if not dataclasses.is_dataclass(method) or isinstance(method, type):
+        if isinstance(method, type) or not (isinstance(method, Options) or dataclasses.is_dataclass(method)):
             raise InputError(f"a Grid needs an instance of a dataclass, not {method!r}")
-        known = [field.name for field in dataclasses.fields(method)]
+        known = (
+            list(dict(method)) if isinstance(method, Options) else [field.name for field in dataclasses.fields(method)]
+        )
         for setting, values in (item for stage in stages for item in stage.items()):
             if setting not in known:
                 raise InputError(f"{type(method).__name__} has no setting {setting!r}; it has {', '.join(known)}")
@@ -35,6 +38,11 @@ class Grid:
 
     def __repr__(self) -> str:
         return f"Grid({', '.join(map(repr, (self.method, *self.stages)))})"
+
+
+def with_settings(method: Any, settings: Mapping[str, Any]) -> Any:
+    """Return a copy of a built-in method, or of a user's dataclass, with these settings."""
+    return method.replaced(**settings) if isinstance(method, Options) else dataclasses.replace(method, **settings)
 
 
 @dataclass(frozen=True)
@@ -55,9 +63,7 @@ def search(name: str, grid: Grid, part: Part, *, metric: str, seed: int) -> tupl
         combinations = [best | dict(zip(stage, values, strict=True)) for values in product(*stage.values())]
         labelled = {f"{name} {settings}": settings for settings in combinations}
         untried = {
-            label: dataclasses.replace(grid.method, **settings)
-            for label, settings in labelled.items()
-            if label not in means
+            label: with_settings(grid.method, settings) for label, settings in labelled.items() if label not in means
         }
         for label, measured in measure_part(untried, part, seed=seed, what=f"tuning {name}").items():
             means[label] = {measure: measured.mean(measure) for measure in METRICS}

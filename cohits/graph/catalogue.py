@@ -162,5 +162,12 @@ class Catalogue:
         columns = np.flatnonzero(~self.stray).tolist()
         return dict(zip(map(self.ids.__getitem__, columns), columns, strict=True))
 
+    def in_categories(self, names: Iterable[str]) -> Mask:
+        """The articles that are in one of these categories, in any letter case."""
+        inside = np.zeros(len(self), bool)
+        for name in names:
+            inside[self.by_category.get(name.casefold(), [])] = True
+        return inside
+
     def available(self, clock: int) -> Mask:
         return self.listed & (self.published <= clock)

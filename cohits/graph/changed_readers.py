@@ -1,7 +1,6 @@
 """Whose views have changed since a snapshot, according to the store's record of changes."""
 
-import orjson
-
+from cohits.graph import change_log
 from cohits.graph.snapshot import Snapshot
 from cohits.graph.stores.interface import Metadata, Reads
 
@@ -17,15 +16,13 @@ class ChangedReaders:
         self._readers: set[str] | None = set()
 
     def up_to(self, metadata: Metadata, reads: Reads) -> set[str] | None:
-        """None if it could be anyone."""
+        """Return the readers whose views have changed by this revision, or None if it could be anyone."""
         if self._readers is None or metadata.stamp == self._stamp:
             return self._readers
         if metadata.revision - self._revision <= _MOST_ROWS:
-            for change in reads.changes(self._revision):
-                if change.previous != self._stamp:
-                    break
-                self._readers.update(user for users, *_ in orjson.loads(change.body)["edges"] for user in users)
-                self._revision, self._stamp = change.revision, change.stamp
+            changed = change_log.since(reads, self._revision, self._stamp)
+            self._readers.update(changed.edges.users)
+            self._revision, self._stamp = changed.revision, changed.stamps[-1]
         # A bulk load, an erasure or another store leaves a gap. But the changes may lead past the metadata.
         if not self._snapshot.precedes(metadata) or (
             self._revision <= metadata.revision and self._stamp != metadata.stamp

@@ -44,7 +44,7 @@ class StoreHops:
         def part(batch: list[str]) -> list[Ints]:
             return _as_arrays(self.graph, batch, reads.edges(batch, articles))
 
-        parts = self._each(part, list(batches(users, _READERS_AT_ONCE)) or [[]])
+        parts = self._each(part, list(batches(users, _READERS_AT_ONCE)) or [users])
         degrees, *columns = map(np.concatenate, zip(*parts, strict=True))
         return Graph(self.graph.catalogue, users, offsets(degrees), EdgeArrays(*columns))
 

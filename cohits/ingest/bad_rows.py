@@ -3,8 +3,6 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import IO
 
@@ -12,24 +10,11 @@ from cohits.cells import text_cell
 from cohits.errors import InputError
 from cohits.files import replacing
 from cohits.ingest import limits  # noqa: F401 (it raises the csv module's limit on a cell)
-from cohits.messages import Message, Option, Spelling, as_keyword
+from cohits.messages import Message, Option
 
 OWN_COLUMNS = ["bad_input", "bad_row", "bad_cause"]
 
 Row = dict[str, str]
-
-# The file is written in the middle of a load, so the interface cannot spell its causes afterwards, as it does errors.
-cause_spelling: ContextVar[Spelling] = ContextVar("cause_spelling", default=as_keyword)
-
-
-@contextmanager
-def causes_spelled(spelling: Spelling) -> Iterator[None]:
-    """Within this block, the causes in a file of bad rows name options in this spelling."""
-    token = cause_spelling.set(spelling)
-    try:
-        yield
-    finally:
-        cause_spelling.reset(token)
 
 
 def read(path: Path) -> list[Row] | None:

@@ -12,7 +12,7 @@ from cohits.errors import InputError
 from cohits.ingest.articles import check_articles, to_articles
 from cohits.ingest.columns import Columns, check_fields
 from cohits.ingest.layout import article_columns, mapped_chunks, with_date_order
-from cohits.ingest.options import Kind, Options
+from cohits.ingest.options import IngestOptions, Kind
 from cohits.ingest.pairs import Pairs
 from cohits.ingest.readers import formats
 from cohits.ingest.readers.files import File
@@ -33,7 +33,9 @@ PAIR_BATCH = 10_000
 class Inputs:
     """Checked articles and views. The batches can be read any number of times."""
 
-    def __init__(self, *, articles: Any, views: Any, options: Options, scratch: Scratch, watch: Watch | None) -> None:
+    def __init__(
+        self, *, articles: Any, views: Any, options: IngestOptions, scratch: Scratch, watch: Watch | None
+    ) -> None:
         self.article_count = 0  # withdrawals are not counted
         self._options, self._scratch = options, scratch
         self._report = Report(scratch, options.bad_rows, watch)
@@ -100,7 +102,7 @@ class Inputs:
 
 
 @contextmanager
-def read_inputs(articles: Any, views: Any, options: Options, watch: Watch | None = None) -> Iterator[Inputs]:
+def read_inputs(articles: Any, views: Any, options: IngestOptions, watch: Watch | None = None) -> Iterator[Inputs]:
     """Check all the input and then yield it, or raise InputError.
 
     Each of `articles` and `views` is None, a path (a file, a folder, a pattern, or "-" for standard input), a pandas or
@@ -110,7 +112,7 @@ def read_inputs(articles: Any, views: Any, options: Options, watch: Watch | None
         yield Inputs(articles=articles, views=views, options=options, scratch=scratch, watch=watch)
 
 
-def kind_of(path: str | os.PathLike[str], options: Options | None = None) -> Kind | None:
+def kind_of(path: str | os.PathLike[str], options: IngestOptions | None = None) -> Kind | None:
     """Tell from a file's start whether it holds articles or views. Return None if it is not input, or not yet."""
-    options = options or Options()
+    options = options or IngestOptions()
     return formats.kind_of(File(Path(path), str(path), options.encoding), options)

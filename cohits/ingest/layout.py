@@ -9,7 +9,7 @@ from cohits.errors import InputError
 from cohits.ingest import limits
 from cohits.ingest.columns import Columns
 from cohits.ingest.fields import ARTICLE_FIELDS
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.ingest.publication import gate_named, verdict
 from cohits.ingest.report import Report, quoted
 from cohits.ingest.rows import Rows
@@ -23,7 +23,7 @@ from cohits.scratch import Scratch
 _TIME_FIELDS = ("time", "date", *(field.name for field in ARTICLE_FIELDS if field.kind == "time"))
 
 
-def mapped_chunks(tables: Iterable[Table], columns: Columns, options: Options, report: Report) -> Iterator[Rows]:
+def mapped_chunks(tables: Iterable[Table], columns: Columns, options: IngestOptions, report: Report) -> Iterator[Rows]:
     """Yield the chunks of one input with their columns matched to fields.
 
     Its shards share one note in the report as long as they have the same format and columns.
@@ -110,7 +110,7 @@ def _not_flags(chunk: pl.DataFrame, names: list[str], columns: Columns) -> list[
     return names
 
 
-def _mapping(table: Table, names: list[str], columns: Columns, options: Options) -> dict[str, str]:
+def _mapping(table: Table, names: list[str], columns: Columns, options: IngestOptions) -> dict[str, str]:
     mapping = (Columns(columns.kind) if table.own_columns else columns).mapping(names, table.name)
     if columns.kind == "articles":
         if not mapping.keys() & {"title", "lead", "text"} and columns.names_a_reader(names):
@@ -130,7 +130,7 @@ def _is_unnamed(name: str) -> bool:
     return re.fullmatch(r"\(\d+\)|Unnamed: \d+", name) is not None
 
 
-def _is_wide(names: list[str], mapping: dict[str, str], options: Options) -> bool:
+def _is_wide(names: list[str], mapping: dict[str, str], options: IngestOptions) -> bool:
     """Tell whether each column is an article.
 
     This asks for good evidence, since `user_id, story` with numbered stories would also read as counts.

@@ -1,42 +1,82 @@
-"""The keyword options of `site.ingest`."""
+"""The options that say how input is read."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
-from cohits.errors import InputError
-from cohits.ingest.publication import Verdict
+from pydantic import AfterValidator, BeforeValidator, Field
+
 from cohits.ingest.timestamps import DateOrder, zone_named
+from cohits.options import DryRun, File, Options, Placeholder, as_tuple
 
 Kind = Literal["articles", "views"]
+Verdict = Literal["published", "withdrawn"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
-    encoding: str | None = None  # of text files; detected when None
-    columns: Mapping[str, str] = field(default_factory=dict)  # our field -> the input's column, or "" for none
-    statuses: Mapping[str, Verdict] = field(default_factory=dict)  # VALUE or COLUMN:VALUE -> what it means
-    timezone: str = "UTC"  # of times that name no zone
-    date_order: DateOrder | None = None  # of dates such as 01/02/2024
-    sheet: str | None = None  # of a workbook
-    wide: bool = False  # views are one row a reader and one column an article
-    include: str | Sequence[str] = ()  # URL patterns; when given, a view by URL must match one
-    exclude: str | Sequence[str] = ()
-    bad_rows: str | os.PathLike[str] | None = None  # load the rest, and write the bad rows to this CSV file
-    key_file: Path | None = None  # the key that hashes visitors' addresses
-    new_key: bool = False  # accept a key other than the one that earlier logs were loaded with
-    dry_run: bool = False
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"{name!r} is unknown; try utf-8, cp932, euc-jp or cp1252") from None
+    return name
 
-    def __post_init__(self) -> None:
-        zone_named(self.timezone)
-        if self.date_order not in (None, "day-first", "month-first"):
-            raise InputError(f"--date-order is day-first or month-first, not {self.date_order!r}")
-        for value, meaning in self.statuses.items():
-            if meaning not in ("published", "withdrawn"):
-                raise InputError(f"--status takes VALUE=published or VALUE=withdrawn, not {value}={meaning}")
-        try:
-            "a".encode(self.encoding or "utf-8")
-        except (LookupError, ValueError):
-            raise InputError(f"--encoding {self.encoding!r} is unknown; try utf-8, cp932, euc-jp or cp1252") from None
+
+def _zone(name: str) -> str:
+    zone_named(name)
+    return name
+
+
+def _columns(given: Any) -> Any:
+    """On a command line each is FIELD=COLUMN."""
+    if isinstance(given, list):
+        return {field.strip(): column for field, column in (_sides(text, str.partition) for text in given)}
+    return _as_dict(given)
+
+
+def _statuses(given: Any) -> Any:
+    """On a command line each is VALUE=MEANING, and the value may itself hold an equals sign."""
+    if isinstance(given, list):
+        return {value: meaning.strip().lower() for value, meaning in (_sides(text, str.rpartition) for text in given)}
+    return _as_dict(given)
+
+
+def _as_dict(given: Any) -> Any:
+    return dict(given or {}) if isinstance(given, Mapping | None) else given
+
+
+def _sides(text: Any, split: Any) -> tuple[str, str]:
+    left, equals, right = split(str(text), "=")
+    if not equals:
+        raise ValueError(f"{text!r} has no equals sign")
+    return left, right
+
+
+_Patterns = Annotated[tuple[str, ...], BeforeValidator(as_tuple), Placeholder("PATTERN")]
+
+
+class IngestOptions(Options):
+    """How `ingest`, and a refresh that watches a folder, read their input."""
+
+    columns: Annotated[dict[str, str], BeforeValidator(_columns), Placeholder("FIELD=COLUMN")] = Field(
+        default={}, description="The column that holds a field, such as user_id=visitor; an empty name uses none"
+    )
+    statuses: Annotated[dict[str, Verdict], BeforeValidator(_statuses), Placeholder("VALUE=MEANING")] = Field(
+        default={},
+        description="What an article's status means, such as ready=withdrawn or visibility:members=published",
+    )
+    bad_rows: File | None = Field(default=None, description="Load the good rows, and write the bad ones to this CSV")
+    encoding: Annotated[str, AfterValidator(_encoding), Placeholder("NAME")] | None = Field(
+        default=None, description="The encoding of text files, such as cp932 (default: detected)"
+    )
+    timezone: Annotated[str, AfterValidator(_zone), Placeholder("ZONE")] = Field(
+        default="UTC", description="The zone of times that name none, such as Asia/Tokyo"
+    )
+    date_order: DateOrder | None = Field(default=None, description="How to read dates such as 01/02/2024")
+    sheet: Annotated[str, Placeholder("NAME")] | None = Field(
+        default=None, description="The sheet of a workbook (default: the one with the right columns)"
+    )
+    wide: bool = Field(default=False, description="The views have one row a reader and one column an article")
+    include: _Patterns = Field(default=(), description="Keep only the views of URLs such as '/news/*'")
+    exclude: _Patterns = Field(default=(), description="Leave out the views of URLs such as '/tag/*'")
+    key_file: File | None = Field(default=None, description="The key that hashes the addresses in web logs")
+    new_key: bool = Field(default=False, description="The earlier key is lost: count every visitor as a new reader")
+    dry_run: DryRun = False

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Literal
 
-Verdict = Literal["published", "withdrawn"]
+from cohits.ingest.options import Verdict
+
 Gate = Literal[
     "status", "post_type", "flag", "public flag", "live flag", "state", "published", "until", "password", "other status"
 ]

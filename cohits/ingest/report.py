@@ -16,7 +16,7 @@ from cohits.ingest import bad_rows as bad_rows_file
 from cohits.ingest.problems import BadRowsError, Problem
 from cohits.ingest.spool import Spool
 from cohits.ingest.table import PROBLEM, ROW, Table
-from cohits.messages import Message, Option
+from cohits.messages import Message, Option, written_spelling
 from cohits.scratch import Scratch
 
 _SHOWN = 5
@@ -75,7 +75,7 @@ class Report:
             if len(positions) > _SHOWN:
                 listed.append(Problem(f"and at least {len(positions) - _SHOWN:,} more bad rows"))
             raise BadRowsError(listed)
-        spelling = bad_rows_file.cause_spelling.get()
+        spelling = written_spelling.get()
         bad = chunk[positions].drop(PROBLEM, strict=False).cast(pl.String).rename({ROW: "\0"})
         bad = bad.with_columns(
             pl.Series("bad_row", bad["\0"]),

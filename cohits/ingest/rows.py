@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from cohits.ingest import limits
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.ingest.problems import Problem
 from cohits.ingest.publication import Gate
 from cohits.ingest.report import Report, quoted
@@ -34,7 +34,7 @@ class Rows:
     """
 
     def __init__(
-        self, table: Table, chunk: pl.DataFrame, *, mapping: dict[str, str], options: Options, report: Report
+        self, table: Table, chunk: pl.DataFrame, *, mapping: dict[str, str], options: IngestOptions, report: Report
     ) -> None:
         self.table, self.chunk, self.mapping, self.options, self.report = table, chunk, mapping, options, report
         self.date_order: DateOrder | None = options.date_order

@@ -1,39 +1,33 @@
 """Baselines that give every reader the same list."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
-from cohits.errors import InputError
 from cohits.graph.arrays import Floats, Ints, Mask, sums
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
+from cohits.options import Options
 from cohits.scoring.method import Reason, Scorer
 from cohits.times import HOUR
 
 
-@dataclass(frozen=True)
-class Popular:
+class Popular(Options):
     """Scores each article by its number of readers."""
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
         return _SameForAll(graph, graph.activity.article_degrees.astype(np.float64), "popular")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Trending:
+class Trending(Options):
     """Scores each article by its readers, each weighted by 2^(-age / half life) for the age of their first view.
 
     In a log without times this is the same as `Popular`.
     """
 
-    half_life_hours: float = 3.0
-
-    def __post_init__(self) -> None:
-        if not self.half_life_hours > 0:
-            raise InputError(f"half_life_hours must be above 0, not {self.half_life_hours}")
+    half_life_hours: float = Field(default=3.0, gt=0)
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
         if not graph.timed:

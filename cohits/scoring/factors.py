@@ -10,24 +10,18 @@ from cohits.graph.arrays import Floats, Mask, Sparse, csr, find
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
-from cohits.scoring.checks import check_count
+from cohits.options import Count
 from cohits.scoring.factorization import Factors, factorize, fold_in, truncated_svd
-from cohits.scoring.factorization.fitting import check_solver, least_squares
-from cohits.scoring.factorization.objective import Objective, check_weights
+from cohits.scoring.factorization.fitting import least_squares
+from cohits.scoring.factorization.objective import Objective
+from cohits.scoring.factorization.settings import MissingWeight, Penalty, RankSettings, SolverSettings
 from cohits.scoring.method import Scorer
 
 
-@dataclass(frozen=True, kw_only=True)
-class Svd:
+class Svd(RankSettings):
     """Scores by the truncated singular value decomposition X ≈ U Σ Vᵀ, which gives a history x the scores x V Vᵀ."""
 
-    rank: int = 32
     counts: bool = False  # view counts in place of 0/1 edges
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        check_count("rank", self.rank)
-        check_count("seed", self.seed, least=0)
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
         # At full rank the factors repeat the log, and every unread article scores 0.
@@ -37,31 +31,16 @@ class Svd:
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Mf:
+class Mf(SolverSettings):
     """Factorization by regularized squared error. `factorize` explains the settings."""
 
-    rank: int = 128
-    solver: str = "als"
-    regularization: float = 1.25
-    missing_weight: float = 0.02
+    rank: Count = 128
+    regularization: Penalty = 1.25
+    missing_weight: MissingWeight = 0.02
     counts: bool = False
-    iterations: int | None = None
-    learning_rate: float = 0.05
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        check_solver(
-            rank=self.rank,
-            solver=self.solver,
-            iterations=self.iterations,
-            learning_rate=self.learning_rate,
-            seed=self.seed,
-        )
-        check_weights(missing_weight=self.missing_weight, regularization=self.regularization)
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> "FactorScorer":
-        options = {setting: value for setting, value in vars(self).items() if setting != "counts"}
+        options = {setting: value for setting, value in self if setting != "counts"}
         factors = factorize(_views(graph, counts=self.counts), **options)
         return FactorScorer(
             graph, factors, counts=self.counts, missing_weight=self.missing_weight, regularization=self.regularization

@@ -81,7 +81,7 @@ class Scorer:
 
 
 class Method(Protocol):
-    """A frozen dataclass of settings, each a JSON value so that they can be saved in the store."""
+    """An `Options` class whose fields are the settings. Each is a JSON value, so that the store can save it."""
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
         """Return a scorer for this graph.

@@ -1,10 +1,10 @@
 """The methods of Naito and Eguchi, "Cold-start Recommendations using Regularized Link Analysis"."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from cohits.errors import InputError
 from cohits.graph.arrays import Floats, Ints, Sparse, csr, offsets
@@ -12,6 +12,8 @@ from cohits.graph.expansion import Step, expand
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops, MatrixHops
 from cohits.graph.model import Graph
+from cohits.messages import Message, Option
+from cohits.options import Count, Options
 from cohits.scoring import solver
 from cohits.scoring.initial import InitialScores
 from cohits.scoring.method import CELLS_AT_ONCE, Reached, Scorer
@@ -26,24 +28,26 @@ class _Subgraph(NamedTuple):
     y0: Floats  # for each article
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Options):
     """Scores articles by their initial score y⁰ alone, which is the similarity of their text to the history's."""
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> Scorer:
         return _ContentScorer(graph)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _OnSubgraph:
+class _OnSubgraph(Options):
     """The base of the methods that solve on a subgraph, expanded from the nodes with the best initial scores."""
 
-    seeds: int = 10  # on each side
-    size: int = 500  # nodes in the subgraph
+    seeds: Count = 10  # on each side
+    size: Count = 500  # nodes in the subgraph
 
-    def __post_init__(self) -> None:
-        if not 0 < 2 * self.seeds <= self.size:
-            raise InputError(f"seeds must be at least 1 and at most half of size, not {self.seeds} of {self.size}")
+    @model_validator(mode="after")
+    def _room_for_the_seeds(self) -> Self:
+        if 2 * self.seeds > self.size:
+            raise InputError(
+                Message("{} must be at most half of {}", Option("seeds", self.seeds), Option("size", self.size))
+            )
+        return self
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> "SubgraphScorer":
         return SubgraphScorer(self, graph, hops)
@@ -59,33 +63,22 @@ class _OnSubgraph:
         return np.split(solved, np.cumsum([len(scores) for scores in y0])[:-1])
 
 
-@dataclass(frozen=True, kw_only=True)
 class CoHits(_OnSubgraph):
     """Regularized Co-HITS, equation 11. The defaults are the paper's cold-start values."""
 
-    mu: float = 0.1
-    lam: float = 0.2
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        solver.check_settings(self.mu, self.lam)
+    mu: solver.Mu = 0.1
+    lam: solver.Lambda = 0.2
 
     def solve(self, subgraph: _Subgraph) -> Floats:
         transitions = solver.transitions(subgraph.browsed)
         return solver.regularized(transitions, x0=subgraph.x0, y0=subgraph.y0, mu=self.mu, lam=self.lam).articles
 
 
-@dataclass(frozen=True, kw_only=True)
 class IterativeCoHits(_OnSubgraph):
     """Co-HITS without regularization, equations 3 and 4."""
 
-    lam_u: float = 0.5
-    lam_v: float = 0.5
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not (0 <= self.lam_u <= 1 and 0 <= self.lam_v <= 1):
-            raise InputError(f"lam_u and lam_v must be between 0 and 1, not {self.lam_u} and {self.lam_v}")
+    lam_u: solver.Lambda = 0.5
+    lam_v: solver.Lambda = 0.5
 
     def solve(self, subgraph: _Subgraph) -> Floats:
         transitions = solver.transitions(subgraph.browsed)
@@ -94,7 +87,6 @@ class IterativeCoHits(_OnSubgraph):
         ).articles
 
 
-@dataclass(frozen=True, kw_only=True)
 class Hits(_OnSubgraph):
     """Kleinberg's authority score on the same subgraph."""
 

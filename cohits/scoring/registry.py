@@ -1,13 +1,13 @@
 """Methods by name. Each is imported only when asked for, to keep commands quick to start."""
 
-import dataclasses
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
 
 from cohits.errors import InputError
-
-if TYPE_CHECKING:
-    from cohits.scoring.method import Method
+from cohits.options import Options, Placeholder, refuse_unknown
 
 DEFAULT = "blend"
 METHODS = {
@@ -23,19 +23,26 @@ METHODS = {
 }
 
 
-def make(name: str, settings: dict[str, Any] | None = None) -> "Method":
-    """Return the named method, with these settings in place of its defaults."""
-    if name not in METHODS:
-        raise InputError(f"there is no method {name!r}; choose from {', '.join(METHODS)}")
-    module, _, attribute = METHODS[name].partition(":")
-    kind = getattr(import_module(f"cohits.scoring.{module}"), attribute)
-    known = [field.name for field in dataclasses.fields(kind)]
-    if unknown := sorted(set(settings or {}) - set(known)):
-        raise InputError(f"{name} has no setting {unknown[0]!r}; it has {', '.join(known) or 'none'}")
-    for key, value in (settings or {}).items():
-        if isinstance(getattr(kind, key, None), bool) != isinstance(value, bool):
-            raise InputError(f"the setting {key} of {name} cannot be {value!r}")
+def _known(name: str) -> str:
+    if not isinstance(name, str) or name not in METHODS:
+        raise InputError(f"there is no method {name!r:.100}; choose from {', '.join(METHODS)}")
+    return name
+
+
+MethodName = Annotated[str, Field(json_schema_extra={"enum": [*METHODS]}), AfterValidator(_known), Placeholder("NAME")]
+CHOICES = f"{', '.join(METHODS)} (default: {DEFAULT})"
+
+
+def make(name: str, saved: Mapping[str, Any] | None = None, **changes: Any) -> Any:
+    """Return the named method, with its saved settings and then these changes in place of its defaults."""
+    module, _, attribute = METHODS[_known(name)].partition(":")
+    settings: type[Options] = getattr(import_module(f"cohits.scoring.{module}"), attribute)
+    refuse_unknown(changes, [setting for setting, field in settings.model_fields.items() if field.repr], name)
+    # A change may mend a wrong setting, which an earlier release could save.
+    kept = {setting: value for setting, value in (saved or {}).items() if setting not in changes}
+    if changes:
+        return settings.of(**kept, **changes)
     try:
-        return kind(**(settings or {}))
-    except TypeError as error:
-        raise InputError(f"a setting of {name} has the wrong type: {error}") from error
+        return settings.parsed(kept, name)
+    except InputError as error:
+        raise InputError(f"a saved setting of {name} is wrong, and site.configure can mend it: {error}") from None

@@ -5,15 +5,26 @@ x scores the readers and y the articles. Each may have several columns, which ar
 
 from collections.abc import Callable
 from functools import reduce
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from pydantic import AfterValidator, Field
 
-from cohits.errors import ConvergenceError, InputError
+from cohits.errors import ConvergenceError
 from cohits.graph.arrays import Floats, Sparse, rows_sum_to_one
 
 TOLERANCE = 1e-13
 MAX_STEPS = 20_000
+
+
+def _below_one(mu: float) -> float:
+    if mu >= 1:
+        raise ValueError(f"it must be below 1, not {mu}: at 1 there is no solution, so use the method hits")
+    return mu
+
+
+Mu = Annotated[float, Field(ge=0), AfterValidator(_below_one)]
+Lambda = Annotated[float, Field(ge=0, le=1)]
 
 
 class Transitions(NamedTuple):
@@ -35,13 +46,6 @@ def transitions(browsed: Sparse) -> Transitions:
     return Transitions(wuv=rows_sum_to_one(browsed), wvu=rows_sum_to_one(browsed.T.tocsr()))
 
 
-def check_settings(mu: float, lam: float) -> None:
-    if not 0 <= mu < 1:
-        raise InputError(f"mu must be at least 0 and below 1, not {mu}: at 1 there is no solution, so use 'hits'")
-    if not 0 <= lam <= 1:
-        raise InputError(f"lam must be between 0 and 1, not {lam}")
-
-
 def regularized(
     weights: Transitions, *, x0: Floats, y0: Floats, mu: float, lam: float, steps: int | None = None
 ) -> Scores:
@@ -50,7 +54,6 @@ def regularized(
     Wuv Wvu is never formed, since one popular article makes it dense. S is not symmetric, so this iterates: until it
     converges, or for a fixed number of `steps`, which keeps the blocks of a block-diagonal system independent.
     """
-    check_settings(mu, lam)
     wuv, wvu = weights
 
     def step(x: Floats, y: Floats) -> Scores:

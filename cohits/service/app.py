@@ -11,7 +11,6 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from cohits import __version__
 from cohits.errors import StoreError
 from cohits.service import asking, editors, posting
 from cohits.service.engine import Engine
@@ -20,6 +19,7 @@ from cohits.service.guard import Guard
 from cohits.service.metrics import Metrics
 from cohits.service.replies import Replies
 from cohits.service.schemas import Problem
+from cohits.version import __version__
 
 _PAGE = Path(__file__).with_name("page")
 _FAILURES: dict[int | str, dict[str, Any]] = {

@@ -39,8 +39,10 @@ class LimitedProtocol(HttpToolsProtocol):
         self._timer = self.loop.call_later(_LOOK_SECONDS, self._look)
         if len(self.connections) > most_connections():
             # Whoever has kept us waiting longest makes room. If all the others are being answered, that is this one.
-            waiting = (one for one in self.connections if isinstance(one, LimitedProtocol) and one._waited_for())
-            min(waiting, key=lambda one: one._read_by)._drop()
+            waiting = (
+                other for other in self.connections if isinstance(other, LimitedProtocol) and other._waited_for()
+            )
+            min(waiting, key=lambda other: other._read_by)._drop()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._timer.cancel()

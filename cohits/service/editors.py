@@ -11,9 +11,11 @@ from fastapi import APIRouter, Query
 
 from cohits.explore.subgraph import Subgraph
 from cohits.graph.catalogue import Catalogue
+from cohits.options import MAX_K, Id
 from cohits.service.engine import Engine
-from cohits.service.schemas import Ask, Headline, Id
-from cohits.tasks.question import MAX_K, Filters, Question
+from cohits.service.schemas import Headline
+from cohits.tasks.filters import Filters
+from cohits.tasks.question import Question
 from cohits.tasks.subgraph import subgraph_of
 from cohits.times import to_datetime
 
@@ -38,21 +40,23 @@ def routes(engine: Engine) -> APIRouter:
         """The ids of readers that start with `q`."""
         readers = model.recommender().graph.readers
         start = bisect_left(readers, q)
-        found = {q, *(one for one in readers[start : start + limit] if one.startswith(q))}
+        wanted = {q, *(reader for reader in readers[start : start + limit] if reader.startswith(q))}
         # The store has the last word: the model may lack a new reader, or still hold a forgotten one.
-        edges = site.store.read.edges(list(found))
+        edges = site.store.read.edges(list(wanted))
         return sorted({user for user, length in zip(edges.users, edges.lengths, strict=True) if length})[:limit]
 
     @router.get("/history")
     def history(user: Annotated[Id, Query()], limit: Limit = 30) -> list[Headline]:
         """The last articles that a reader opened, oldest first."""
         recommender = model.recommender()
-        return _headlines(recommender.graph.catalogue, recommender.histories([Question(user)])[0][0][-limit:].tolist())
+        return _headlines(
+            recommender.graph.catalogue, recommender.histories([Question(user=user)])[0][0][-limit:].tolist()
+        )
 
     @router.get("/subgraph")
-    def subgraph(ask: Annotated[Ask, Query()]) -> Subgraph:
+    def subgraph(ask: Annotated[Question, Query()]) -> Subgraph:
         """The part of a list's subgraph that is small enough to draw."""
-        return subgraph_of(model.recommender(ask.method), ask.question()).readable()
+        return subgraph_of(model.recommender(ask.method), ask).readable()
 
     return router
 

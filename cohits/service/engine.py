@@ -62,8 +62,12 @@ class Engine:
         # Only a catalogued article is worth a new fit. Anyone can make up an id, and even post a view of it.
         keys = reads.keys(list(unknown), []) if unknown and metadata.stamp != recommender.snapshot.stamp else []
         if new := [key.id for key in keys if key.catalogued]:
-            readers = set(reads.edges([one.user for one in questions if one.user is not None], new).users)
-            behind = [replaced or one.user in readers or not set(one.read).isdisjoint(new) for one in questions]
+            readers = set(
+                reads.edges([question.user for question in questions if question.user is not None], new).users
+            )
+            behind = [
+                replaced or question.user in readers or not set(question.read).isdisjoint(new) for question in questions
+            ]
         return list(zip(recommender.answer(questions, histories, metadata), behind, strict=True))
 
     async def _catch_up(self) -> None:

@@ -32,8 +32,8 @@ def response_to(error: Exception) -> Response:
 
 async def invalid_request(_: Request, error: RequestValidationError) -> Response:
     problems = [
-        f"{'.'.join(map(str, one['loc']))[:100]}: {one['msg'].removeprefix('Value error, ')}"
-        for one in error.errors()[:5]
+        f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg'].removeprefix('Value error, ')}"
+        for problem in error.errors()[:5]
     ]
     return refusal(422, "\n".join(problems))
 

@@ -23,7 +23,10 @@ class CurrentHistories:
         if snapshot.trimmed or (changed := self._changed.up_to(metadata, self.recommender.store.read)) is None:
             return self.recommender.histories(questions)
         graph = self.recommender.graph
-        rows = find(graph.readers, ["" if one.read or one.user in changed else one.user or "" for one in questions])
+        rows = find(
+            graph.readers,
+            ["" if question.read or question.user in changed else question.user or "" for question in questions],
+        )
         held = rows >= 0
         if held.all():
             return graph.histories(rows), set()

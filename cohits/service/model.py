@@ -107,7 +107,7 @@ class Model:
         self._hurried, self._started_at = False, started
         sys.setswitchinterval(_SWITCH_SECONDS)
         try:
-            recommender = self.site.recommender(self.method, whole=True, metadata=metadata)
+            recommender = self.site.recommenders.of(self.method, whole=True, metadata=metadata)
             _warm_up(recommender, metadata)
             self._state = metadata, {self.method: CurrentHistories(recommender)}
             self.level_at = started

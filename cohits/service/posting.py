@@ -6,7 +6,8 @@ from fastapi import APIRouter, Body
 from pydantic import FailFast
 
 from cohits.service.engine import Engine
-from cohits.service.schemas import MAX_ARTICLES, MAX_VIEWS, Article, Forget, Hide, View
+from cohits.service.schemas import MAX_ARTICLES, MAX_VIEWS, Article, View
+from cohits.tasks.options import ForgetReaders, HideArticles
 from cohits.times import now
 
 
@@ -33,15 +34,15 @@ def routes(engine: Engine) -> APIRouter:
         return {name: getattr(report, f"articles_{name}") for name in names} | {"left_out": report.left_out.total()}
 
     @router.post("/hide")
-    def hide(request: Hide) -> dict[str, bool]:
+    def hide(request: HideArticles) -> dict[str, bool]:
         """Take articles off every list at once, stored ones included, or undo that."""
-        site.hide(request.articles, undo=request.undo)
+        site.hide(**request.given())
         return {"hidden": not request.undo}
 
     @router.post("/forget")
-    def forget(request: Forget) -> dict[str, int]:
+    def forget(request: ForgetReaders) -> dict[str, int]:
         """Delete readers for good. Later views under their ids are accepted and dropped."""
-        deleted = site.forget(request.users, dry_run=request.dry_run)
+        deleted = site.forget(**request.given())
         engine.model.hurry()
         return {"deleted": deleted}
 

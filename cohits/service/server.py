@@ -24,13 +24,11 @@ def bind(host: str, port: int, key: str | None) -> socket.socket:
     """Claims the address, so that a mistake shows before the model is fitted. It accepts no connection yet."""
     if key and not re.fullmatch(f"[!-~]{{{_SHORTEST_KEY},}}", key):
         raise InputError(f"COHITS_API_KEY needs {_SHORTEST_KEY} or more ASCII characters and no space, {_MAKE_A_KEY}")
-    if not 0 <= port <= 65_535:
-        raise InputError(f"a port is from 0 to 65535, not {port}")
     try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        addresses = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         raise InputError(f"{host!r} is not an address to listen on") from None
-    family, kind, protocol, _, address = min(found, key=lambda one: one[0] != socket.AF_INET)
+    family, kind, protocol, _, address = min(addresses, key=lambda candidate: candidate[0] != socket.AF_INET)
     if not key and not ipaddress.ip_address(address[0]).is_loopback:
         raise InputError(
             f"other machines could reach {host}, so it needs an API key: set COHITS_API_KEY, {_MAKE_A_KEY}"

@@ -1,9 +1,6 @@
 """Forgetting readers and deleting views, in the store and in the files that cohits keeps beside it."""
 
-from pathlib import Path
-
 from cohits.errors import InputError
-from cohits.graph.snapshot import cache
 from cohits.graph.stores.interface import Store
 from cohits.graph.writing import erasing, settings
 from cohits.graph.writing.edit import edit
@@ -13,12 +10,14 @@ from cohits.ingest import addresses
 from cohits.messages import Message, Option
 from cohits.scratch import clear_abandoned
 from cohits.tasks import outputs
+from cohits.tasks.options import ForgetOptions
 from cohits.tasks.refresh_record import clear_error
 from cohits.times import NO_TIME, Duration
 
 
-def forget(store: Store, users: list[str], address: str | None, key_file: Path, *, dry_run: bool) -> int:
+def forget(store: Store, options: ForgetOptions) -> int:
     """Delete readers for good, by id or by a web log's address, and return how many were in the store."""
+    users, address, key_file = list(options.users), options.address, options.key_file or store.key_file
     metadata = store.read.metadata()
     if settings.saved(metadata)["address_key"]:
         unknown = set(users).difference(store.read.known_readers(users))
@@ -31,7 +30,7 @@ def forget(store: Store, users: list[str], address: str | None, key_file: Path, 
         users = [*users, addresses.reader_id(address, key_file)]
     if not users:
         raise InputError("name a reader or an address to forget")
-    if dry_run:
+    if options.dry_run:
         return len(store.read.known_readers(users))
     deleted = edit(store, erasing.forget, users)
     clear_forgotten(store)
@@ -45,16 +44,16 @@ def clear_forgotten(store: Store) -> None:
     try:
         finish(store, scrub=True)
     finally:  # a store that is too busy to be rewritten must not keep the id in the other files
-        cache.erase(store.cache_file, forgotten)
         clear_abandoned()
         outputs.clear_of_forgotten(store)
 
 
 def remove_views(store: Store, start: int, end: int, *, dry_run: bool) -> erasing.Removed:
     """Delete the views at or after `start` and before `end`, and the readers who are left with none."""
-    removed = erasing.Removed(0, 0) if end == NO_TIME else erasing.remove_views(store, start, end, dry_run=dry_run)
+    touched = [] if end == NO_TIME else store.read.readers_between(max(start, NO_TIME + 1), end)
+    removed = erasing.remove_views(store, touched, start=start, end=end, dry_run=dry_run)
     if not dry_run:
-        finish(store)
+        finish(store, shortened=touched)
     return removed
 
 

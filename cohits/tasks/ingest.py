@@ -17,7 +17,7 @@ from cohits.graph.writing.unfinished import finish
 from cohits.graph.writing.views import all_known, portions, put_views
 from cohits.ingest.addresses import key_name
 from cohits.ingest.inputs import Inputs, read_inputs
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.ingest.records import Article, Views
 from cohits.ingest.report import Watch
 from cohits.progress import track
@@ -28,13 +28,13 @@ _MOST = 1_000_000  # pairs in one commit to a file
 
 
 def ingest(
-    store: Store | None, articles: Any, views: Any, options: Options, *, watch: Watch | None = None
+    store: Store | None, articles: Any, views: Any, options: IngestOptions, *, watch: Watch | None = None
 ) -> IngestReport:
     """Check all the input, then write it in batches that can be repeated. A dry run needs no store."""
     if articles is None and views is None:
         raise InputError("there is nothing to load: give articles, views or both")
     if store and options.key_file is None:
-        options = replace(options, key_file=store.key_file)
+        options = options.model_copy(update={"key_file": store.key_file})
     with read_inputs(articles, views, options, watch) as inputs:
         report = IngestReport(left_out=Counter(inputs.left_out), notes=list(inputs.notes))
         if store is None or options.dry_run:

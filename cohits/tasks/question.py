@@ -1,67 +1,79 @@
-"""What can be asked for one reader, checked against the limits."""
+"""What can be asked about readers and articles."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
 
 from cohits.errors import InputError
-from cohits.times import Duration, duration
-
-MAX_K = 1_000
-MAX_IDS = 1_000  # in a visitor's history, or in a list to leave out
-
-Ids = str | int | Iterable[str | int]
+from cohits.messages import Message, Option
+from cohits.options import Id, Ids, ListLength, Options, as_tuple
+from cohits.scoring.registry import CHOICES, MethodName
+from cohits.tasks.filters import Filters
 
 
-@dataclass(frozen=True, slots=True)
-class Filters:
-    categories: tuple[str, ...] = ()  # any of them, in any letter case
-    max_age: int | None = None
-    exclude: tuple[str, ...] = ()
+class ListOptions(Filters):
+    """The options of any list of articles."""
 
-    @classmethod
-    def of(cls, category: Ids | None = None, max_age: Duration | None = None, exclude: Ids | None = None) -> "Filters":
-        age = None if max_age is None else duration(max_age)
-        return cls(as_ids(category, "category"), age, as_ids(exclude, "exclude"))
+    k: ListLength = 10
+    explain: bool = Field(default=False, description="Say why each article is on the list")
+    # It is no filter: it is taken off the finished list, so that it cannot reorder the rest.
+    exclude: Ids = Field(default=(), description="Articles to leave out, by id or URL")
 
-
-@dataclass(frozen=True, slots=True)
-class Question:
-    user: str | None = None
-    read: tuple[str, ...] = ()  # oldest first
-    k: int = 10
-    filters: Filters = Filters()
-    explain: bool = False
-
-    @classmethod
-    def of(
-        cls, user: str | int | None = None, read: Ids | None = None, k: int = 10, explain: bool = False, **filters: Any
-    ) -> "Question":
-        reader = None if user is None else as_id(user)
-        return cls(reader, as_ids(read, "read"), checked_k(k), Filters.of(**filters), explain)
+    def about(self, *, user: str | None = None, read: tuple[str, ...] = ()) -> "Question":
+        """Return the question that asks for such a list for this history, which must have been checked."""
+        shared = {name: value for name, value in self if name in _LIST_OPTIONS}
+        return Question.model_construct(user=user, read=read, **shared)
 
 
-def checked_k(k: int) -> int:
-    if not isinstance(k, int | Integral) or not 1 <= k <= MAX_K:
-        raise InputError(f"k must be a whole number from 1 to {MAX_K:,}, not {k!r}")
-    return int(k)
+_LIST_OPTIONS = frozenset(ListOptions.model_fields)
 
 
-def as_id(value: object) -> str:
-    """Ids are strings. A number stands for its digits, as it does in a frame."""
-    if isinstance(value, str):
-        if value and "\0" not in value and (value.isascii() or value.encode(errors="replace").decode() == value):
-            return value
-    elif isinstance(value, Integral) or (isinstance(value, float) and value.is_integer()):
-        return str(int(value))
-    raise InputError("an id or a name is a whole number, or text that is not empty and has no NUL or broken character")
+class ByMethod(ListOptions):
+    """The options of a list that any method can give."""
+
+    method: MethodName | None = Field(default=None, description=CHOICES)
 
 
-def as_ids(values: Ids | None, name: str) -> tuple[str, ...]:
-    if values is None:
-        return ()
-    ids = tuple(map(as_id, [values] if isinstance(values, str | bytes) or not isinstance(values, Iterable) else values))
-    if len(ids) > MAX_IDS:
-        raise InputError(f"{name} may hold at most {MAX_IDS:,} values, not {len(ids):,}")
-    return ids
+class Question(ByMethod):
+    """What a reader, or a visitor who has read these articles, should read next."""
+
+    user: Id | None = Field(default=None, description="A reader's id")
+    read: Ids = Field(default=(), description="Articles just read, by id or URL, oldest first")
+
+
+class Questions(ByMethod):
+    """The same for many readers, many histories, or each reader with a history."""
+
+    users: Annotated[tuple[Id | None, ...], Field(fail_fast=True), BeforeValidator(as_tuple)] | None = None
+    histories: Annotated[tuple[Ids, ...], Field(fail_fast=True), BeforeValidator(as_tuple)] | None = None
+
+    @model_validator(mode="after")
+    def _paired(self) -> Self:
+        options = Option("users"), Option("histories")
+        if self.users is None and self.histories is None:
+            raise InputError(Message("give {}, {} or both", *options))
+        if self.users is not None and self.histories is not None and len(self.users) != len(self.histories):
+            lengths = len(self.users), len(self.histories)
+            raise InputError(Message("{} and {} must be equally long, not {} and {}", *options, *lengths))
+        return self
+
+    def each(self) -> list[Question]:
+        users = (None,) * len(self.histories or ()) if self.users is None else self.users
+        template, histories = self.about(), self.histories or ((),) * len(users)
+        pairs = zip(users, histories, strict=True)
+        return [template.model_copy(update={"user": user, "read": read}) for user, read in pairs]
+
+
+class SimilarArticles(ListOptions):
+    """Articles on the same subject as one article."""
+
+    article: Id = Field(description="An article's id or URL")
+    by: Literal["blend", "text", "factors"] = Field(default="blend", description="What makes two articles alike")
+
+
+class SimilarUsers(Options):
+    """Readers who are like one reader."""
+
+    user: Id = Field(description="Find readers like this one")
+    k: ListLength = 10
+    by: Literal["text", "factors"] = "factors"

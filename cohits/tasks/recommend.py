@@ -1,10 +1,11 @@
 """Answer questions from a snapshot. Histories, and what is hidden, are read from the store every time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from cohits.batching import batches
 from cohits.errors import NotFoundError
 from cohits.graph.arrays import Mask, find
 from cohits.graph.histories import Histories
@@ -15,12 +16,18 @@ from cohits.graph.stores.interface import Metadata, Store
 from cohits.ingest.urls import is_url, url_key
 from cohits.results import Basis, Recommendation, Recommendations
 from cohits.scoring.method import Method, Reason
-from cohits.tasks.lists import Lists, allowed
-from cohits.tasks.question import Filters, Question
+from cohits.tasks.filters import Filters
+from cohits.tasks.lists import Lists
+from cohits.tasks.question import Question
+
+_PLACES_AT_ONCE = 50_000  # list entries in one batch
 
 
 class Recommender:
-    """With `whole`, the graph in memory answers the hops, as suits many readers. Without, the store does."""
+    """One method, fitted to one snapshot.
+
+    With `whole`, the graph in memory answers the hops, as suits many readers. Without, the store does.
+    """
 
     def __init__(
         self, store: Store, snapshot: Snapshot, method: Method, *, whole: bool, earlier: "Recommender | None" = None
@@ -35,31 +42,39 @@ class Recommender:
         self._listed: tuple[object, Mask] = None, self.graph.catalogue.listed
 
     def recommend(self, question: Question, metadata: Metadata | None = None) -> Recommendations:
-        [question] = questions = self.by_id([question])
-        [answer] = self.answer(questions, self.histories(questions)[0], metadata or self.store.read.metadata())
+        """Answer one question. Raises `NotFoundError` if its history has nothing that the store knows."""
+        [answer] = self.recommend_each([question], metadata or self.store.read.metadata())
         check_known(question, answer)
         return answer
 
+    def recommend_each(self, questions: Sequence[Question], metadata: Metadata) -> list[Recommendations]:
+        """Answer any number of questions, in batches of bounded size."""
+        answers, size = [], _PLACES_AT_ONCE // max((question.k for question in questions), default=1)
+        for batch in map(self.by_id, batches(questions, min(size, 5_000))):
+            answers += self.answer(batch, self.histories(batch)[0], metadata)
+        return answers
+
     def by_id(self, questions: Sequence[Question]) -> Sequence[Question]:
-        """What was read, and what to leave out, may be named by URL."""
+        """Return the questions with each URL in `read` and `exclude` replaced by the id of its article."""
         known = self.graph.catalogue.linking
-        named = (one for question in questions for one in (*question.read, *question.filters.exclude))
-        if not (urls := {one for one in named if one not in known and is_url(one)}):
+        named = (name for question in questions for name in (*question.read, *question.exclude))
+        if not (urls := {name for name in named if name not in known and is_url(name)}):
             return questions
-        found = {url: url_key(url) for url in urls if url_key(url) in known} | match(self.store.read, urls)
+        matched = {url: url_key(url) for url in urls if url_key(url) in known} | match(self.store.read, urls)
 
         def ids(names: tuple[str, ...]) -> tuple[str, ...]:
-            return tuple(found.get(name, name) for name in names)
+            return tuple(matched.get(name, name) for name in names)
 
         return [
-            replace(one, read=ids(one.read), filters=replace(one.filters, exclude=ids(one.filters.exclude)))
-            for one in questions
+            question.model_copy(update={"read": ids(question.read), "exclude": ids(question.exclude)})
+            for question in questions
         ]
 
     def histories(self, questions: Sequence[Question]) -> tuple[Histories, set[str]]:
-        return read_histories(self.store.read, self.graph, [(one.user, one.read) for one in questions])
+        return read_histories(self.store.read, self.graph, [(question.user, question.read) for question in questions])
 
     def allowed(self, filters: Filters, metadata: Metadata) -> Mask:
+        """Return the articles that pass the filters and are not hidden, even if that came after the snapshot."""
         (known, listed), state = self._listed, (metadata.store_id, metadata.removals)
         if known != state:
             if metadata.stamp != self.snapshot.stamp:
@@ -67,29 +82,29 @@ class Recommender:
                 listed = self.graph.catalogue.eligible.copy()
                 listed[removed[removed >= 0]] = False
             self._listed = state, listed
-        return allowed(self.graph, filters, listed)
+        return filters.allowed(self.graph, listed)
 
     def answer(self, questions: Sequence[Question], histories: Histories, metadata: Metadata) -> list[Recommendations]:
         """Questions that differ only in their history and in what they exclude are scored together."""
-        groups: dict[tuple[tuple[str, ...], int | None, int], list[int]] = {}
+        groups: dict[tuple[Any, ...], list[int]] = {}
         for row, question in enumerate(questions):
-            groups.setdefault((question.filters.categories, question.filters.max_age, question.k), []).append(row)
+            groups.setdefault((question.filter_values(), question.k), []).append(row)
         answers: dict[int, Recommendations] = {}
         for rows in groups.values():
-            some = histories.take(np.array(rows)) if len(groups) > 1 else histories
-            mask = self.allowed(questions[rows[0]].filters, metadata)
-            answers |= zip(rows, self._answer([questions[row] for row in rows], some, mask), strict=True)
+            group = histories.take(np.array(rows)) if len(groups) > 1 else histories
+            mask = self.allowed(questions[rows[0]], metadata)
+            answers |= zip(rows, self._answer([questions[row] for row in rows], group, mask), strict=True)
         return [answers[row] for row in range(len(questions))]
 
     def _answer(self, questions: list[Question], histories: Histories, mask: Mask) -> Iterator[Recommendations]:
         catalogue, informed = self.graph.catalogue, self.lists.scorer.informed(histories)
         ids, titles, urls, known = catalogue.ids, catalogue.titles, catalogue.urls, catalogue.linking
-        places = max(one.k + len(one.filters.exclude) for one in questions)
-        columns, scores = (one.tolist() for one in self.lists.top(histories, places, mask, informed))
+        places = max(question.k + len(question.exclude) for question in questions)
+        columns, scores = (array.tolist() for array in self.lists.top(histories, places, mask, informed))
         for row, (question, personal) in enumerate(zip(questions, informed.tolist(), strict=True)):
-            excluded = set(question.filters.exclude)
-            found = zip(columns[row], scores[row], strict=True)
-            chosen = [(at, score) for at, score in found if at >= 0 and ids[at] not in excluded][: question.k]
+            excluded = set(question.exclude)
+            ranked = zip(columns[row], scores[row], strict=True)
+            chosen = [(at, score) for at, score in ranked if at >= 0 and ids[at] not in excluded][: question.k]
             items = [
                 Recommendation(rank, ids[at], score, titles[at], urls[at], "history" if personal else self._basis(at))
                 for rank, (at, score) in enumerate(chosen, 1)
@@ -99,10 +114,10 @@ class Recommender:
                 shown = np.array([at for at, _ in chosen], int)
                 self._put_reasons(items, scorer.explain(histories.take(np.array([row])), shown, mask))
             basis = "history" if personal else items[0].basis if items else self._basis(None)
-            yield Recommendations(items, basis, [one for one in question.read if one not in known])
+            yield Recommendations(items, basis, [name for name in question.read if name not in known])
 
     def _basis(self, article: int | None) -> Basis:
-        """Of the list for everyone."""
+        """Return the basis of an article on the list for everyone."""
         if article is not None and not self.graph.activity.article_degrees[article]:
             return "newest"
         return "trending" if self.lists.scorer.trends and self.graph.timed else "popular"
@@ -110,13 +125,17 @@ class Recommender:
     def _put_reasons(self, items: list[Recommendation], why: list[list[Reason]]) -> None:
         from cohits.tasks.reasons import in_words
 
-        by_terms = [item.article_id for item, some in zip(items, why, strict=True) if any(one.terms for one in some)]
-        texts = {one.id: f"{one.title} {one.lead} {one.text}" for one in self.store.read.articles(by_terms)}
+        by_terms = [
+            item.article_id for item, reasons in zip(items, why, strict=True) if any(reason.terms for reason in reasons)
+        ]
+        texts = {row.id: f"{row.title} {row.lead} {row.text}" for row in self.store.read.articles(by_terms)}
         for item, reasons in zip(items, why, strict=True):
-            item.reasons = tuple(in_words(one, self.graph.catalogue, texts.get(item.article_id, "")) for one in reasons)
+            item.reasons = tuple(
+                in_words(reason, self.graph.catalogue, texts.get(item.article_id, "")) for reason in reasons
+            )
 
 
 def check_known(question: Question, answer: Recommendations) -> None:
     if question.read and question.user is None and len(answer.unknown) == len(question.read):
-        shown = ", ".join(repr(one[:100]) for one in question.read[:3])
+        shown = ", ".join(repr(name[:100]) for name in question.read[:3])
         raise NotFoundError(f"the store has no article {shown}{' or any of the rest' * (len(question.read) > 3)}")

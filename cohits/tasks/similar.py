@@ -4,41 +4,44 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cohits.errors import InputError, NotFoundError
+from cohits.errors import NotFoundError
 from cohits.graph.arrays import Floats, find
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
 from cohits.graph.stores.interface import Metadata
-from cohits.results import SimilarReader
+from cohits.results import SimilarReader, SimilarReaders
 from cohits.scoring.blend.related import Related
 from cohits.scoring.initial import InitialScores
 from cohits.scoring.method import Method, Scorer
 from cohits.scoring.ranking import best
 from cohits.tasks.lists import configured
+from cohits.tasks.question import SimilarUsers
 
 
 def related_method(by: str, metadata: Metadata) -> Method:
     """Related articles are this method's list for a history of just the one."""
     if by == "blend":
         return Related()
-    return _Cosine(None if _checked(by, "blend, text or factors") == "text" else configured("mf", metadata))
+    return _Cosine(None if by == "text" else configured("mf", metadata))
 
 
-def similar_readers(graph: Graph, metadata: Metadata, user: str, by: str, k: int) -> list[SimilarReader]:
-    _checked(by, "text or factors")
-    rows = find(graph.readers, [user])
+def similar_readers(graph: Graph, metadata: Metadata, asked: SimilarUsers) -> SimilarReaders:
+    """Rank readers by 1 - the Hellinger distance of what they read, or by the cosine of their factors."""
+    rows = find(graph.readers, [asked.user])
     if rows[0] < 0:
         raise NotFoundError("the store has no views of that reader")
-    if by == "text":
+    if asked.by == "text":
         initial = InitialScores(graph, keep_profiles=False)
         scores = initial.readers(initial.targets(graph.histories(rows)))[0]
     else:
         factors = _unit(configured("mf", metadata).fit(graph).reader_factors)  # type: ignore[attr-defined]
         scores = factors @ factors[rows[0]]
     scores[rows[0]] = -np.inf
-    chosen = [row for row in best(scores, k).tolist() if scores[row] > 0]
-    return [SimilarReader(rank, graph.readers[row], round(float(scores[row]), 7)) for rank, row in enumerate(chosen, 1)]
+    chosen = [row for row in best(scores, asked.k).tolist() if scores[row] > 0]
+    return SimilarReaders(
+        SimilarReader(rank, graph.readers[row], round(float(scores[row]), 7)) for rank, row in enumerate(chosen, 1)
+    )
 
 
 @dataclass(frozen=True)
@@ -62,12 +65,6 @@ class _CosineScorer(Scorer):
         else:
             scores = read @ self.factors @ self.factors.T
         return np.where(scores > 0, scores, -np.inf)
-
-
-def _checked(by: str, choices: str) -> str:
-    if by not in ("text", "factors"):
-        raise InputError(f"similarity is by {choices}, not {by!r}")
-    return by
 
 
 def _unit(vectors: Floats) -> Floats:

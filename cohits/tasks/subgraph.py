@@ -1,14 +1,14 @@
 """Collecting the readers and articles behind one list."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from cohits.errors import InputError, NotFoundError
 from cohits.explore.nodes import ArticleNode, ReaderNode
 from cohits.explore.subgraph import Subgraph
 from cohits.graph.live import StoreHops
-from cohits.tasks.question import MAX_K, Filters, Question
+from cohits.options import MAX_K
+from cohits.tasks.filters import Filters
+from cohits.tasks.question import Question
 from cohits.tasks.recommend import Recommender
 
 
@@ -21,8 +21,8 @@ def subgraph_of(recommender: Recommender, question: Question) -> Subgraph:
     scorer, catalogue = recommender.lists.scorer, recommender.graph.catalogue
     if (reached := scorer.subgraph(history)) is None:
         raise InputError("that method expands no subgraph: use blend, cohits, cohits-iterative or hits")
-    [answer] = recommender.answer([replace(question, explain=False)], history, metadata)
-    columns, values = recommender.lists.top(history, MAX_K, recommender.allowed(question.filters, metadata))
+    [answer] = recommender.answer([question.model_copy(update={"explain": False})], history, metadata)
+    columns, values = recommender.lists.top(history, MAX_K, recommender.allowed(question, metadata))
     scores = dict(zip(columns[0].tolist(), values[0].tolist(), strict=True))
     visible = recommender.allowed(Filters(), metadata)
 

@@ -99,7 +99,7 @@ def test_the_expansion_is_the_one_that_the_blend_used(neo4j, run, timed):
         assert [row["article"]["id"] for row in rows] == ["a0138", "a0001"]
         assert len(rows[1]["readers"]) == 200
         for row in rows:
-            scorer, graph = site.recommender().lists.scorer, site.graph()
+            scorer, graph = site.recommenders.of().lists.scorer, site.graph()
             [used] = scorer.rows.subgraphs(np.array([graph.catalogue.linking[row["article"]["id"]]]))
             assert sorted(row["readers"]) == [graph.readers[at] for at in used.readers]
             edges = {

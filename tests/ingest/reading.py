@@ -7,7 +7,7 @@ import pytest
 from cohits.cli.spelling import with_flags
 from cohits.errors import InputError
 from cohits.ingest.inputs import read_inputs
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.times import from_datetime
 
 
@@ -25,7 +25,7 @@ class Read:
     """All that a call yields. `pairs` maps (reader, article) to (times, untimed)."""
 
     def __init__(self, articles=None, views=None, **options):
-        with read_inputs(articles, views, Options(**options)) as inputs:
+        with read_inputs(articles, views, IngestOptions(**options)) as inputs:
             self.articles = [article for batch in inputs.article_batches() for article in batch]
             self.batches = list(inputs.view_batches())
         self.inputs, self.left_out, self.notes = inputs, inputs.left_out, inputs.notes

@@ -14,13 +14,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from cohits.cli.ingest_options import add_options, options_from
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cohits.cli.ingest_options import add_options, options_from
 from cohits.ingest import spool
 from cohits.ingest.inputs import kind_of
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.ingest.records import Article
 from cohits.ingest.views import NO_READER
 from cohits.times import NO_TIME, from_datetime
@@ -168,8 +168,8 @@ def test_command_line_options():
     parser = argparse.ArgumentParser()
     add_options(parser)
     args = parser.parse_args(["--column", "user_id=who", "--column", "time=", "--exclude", "/tag", "--dry-run"])
-    expected = Options(columns={"user_id": "who", "time": ""}, exclude=["/tag"], dry_run=True)
-    assert Options(**options_from(args)) == expected
+    expected = IngestOptions(columns={"user_id": "who", "time": ""}, exclude=["/tag"], dry_run=True)
+    assert IngestOptions(**options_from(args)) == expected
 
 
 def test_options_import_nothing_heavy():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from cohits import times
 from cohits.errors import InputError
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.ingest.time_columns import read_times
 from cohits.ingest.timestamps import parse_time, read_time, zone_named
 from tests.ingest.reading import Read, at, refusal, write
@@ -70,7 +70,7 @@ def test_the_zone_applies_only_to_times_without_one():
     read = Read(views=views("2024-01-01 09:00", "2024-01-01T00:00Z", 1704067200), timezone="Asia/Tokyo")
     assert read.pairs["u", "a"] == ([at("2024-01-01")], 0)
     with pytest.raises(InputError, match="timezone="):
-        Options(timezone="Tokyo")
+        IngestOptions(timezone="Tokyo")
 
 
 def test_a_later_shard_settles_day_and_month(tmp_path):

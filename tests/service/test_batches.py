@@ -55,7 +55,7 @@ def test_histories_are_always_those_in_the_store(address, max_views):
     questions = [Question(f"reader-{n}") for n in range(40)]
     questions += [Question("kim"), Question(), Question("reader-3", ("a1",)), Question("reader-50")]
     with cohits.open(address, max_views=max_views) as site:
-        recommender = with_sample(site).recommender("popular", whole=True)
+        recommender = with_sample(site).recommenders.of("popular", whole=True)
         current = CurrentHistories(recommender)
         for change in (
             lambda: None,

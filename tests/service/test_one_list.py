@@ -93,7 +93,7 @@ def test_a_model_kept_through_any_writes_equals_a_fresh_one(tmp_path, monkeypatc
             if step % 7 == 6:  # two writes at once
                 continue
             solved.clear()
-            kept = site.recommender(whole=True).lists.scorer
+            kept = site.recommenders.of(whole=True).lists.scorer
             kept.prepare()
             kept_work += sum(solved)
             graph = Snapshots(site.store).pull().graph

@@ -66,7 +66,7 @@ def test_publication_time_and_greatest_age(site):
 
 def test_hiding_reaches_every_path_and_outlasts_a_load(site):
     site.refresh()
-    loaded, first = site.recommender(whole=True), site.stored("reader-17")[0]
+    loaded, first = site.recommenders.of(whole=True), site.stored("reader-17")[0]
     site.hide(first)
     site.ingest(articles=SAMPLE / "articles.csv")
     question = Question("reader-17", k=40)
@@ -108,7 +108,7 @@ def test_saved_settings_are_used(site):
 
 def test_a_postponed_article_leaves_stored_and_served_lists_at_once(site):
     site.refresh()
-    loaded, first = site.recommender(whole=True), site.stored("reader-17")[0]
+    loaded, first = site.recommenders.of(whole=True), site.stored("reader-17")[0]
     site.ingest(articles=[{"article_id": first, "published": datetime.now(UTC) + timedelta(days=1)}])
     assert first not in site.stored("reader-17") + ids(loaded.recommend(Question("reader-17")))
 

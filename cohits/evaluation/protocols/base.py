@@ -1,19 +1,16 @@
 """The base class of the evaluation protocols."""
 
-import dataclasses
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from cohits.evaluation.splits import Split
 from cohits.graph.model import Graph
-from cohits.scoring.checks import check_count
+from cohits.options import Options
 
 
-@dataclass(frozen=True, kw_only=True)
-class Protocol:
-    """A way to hold out part of a log. Its fields are the options of `evaluate`."""
+class Protocol(Options):
+    """A way to hold out part of a log. A subclass takes its fields from its class in evaluation/options.py."""
 
     name: ClassVar[str]
     methods: ClassVar[tuple[str, ...]]  # compared unless the user names others
@@ -26,10 +23,4 @@ class Protocol:
 
     def in_full(self) -> Self:
         """Return the same protocol with no limit on the size of any sample."""
-        unlimited: dict[str, Any] = dict.fromkeys(self.samples)
-        return dataclasses.replace(self, **unlimited)
-
-    def _check_samples(self) -> None:
-        for option in self.samples:
-            if getattr(self, option) not in (None, getattr(type(self), option)):
-                check_count(option, getattr(self, option))
+        return self.replaced(**dict.fromkeys(self.samples))

@@ -1,52 +1,35 @@
 """The cold-start protocol for readers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
 from cohits.errors import InputError
+from cohits.evaluation.options import ColdOptions
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import Cases, EdgeSplit, Part, Round, Split, sample, without_times
 from cohits.graph.arrays import Ints, row_indices, take_rows
 from cohits.graph.model import Graph
-from cohits.scoring.checks import check_count, check_share
+from cohits.messages import Message, Option
 
 _FEWEST_ON_CURVE = 10  # a length that fewer readers reach is left off the curve
 
 
-@dataclass(frozen=True, kw_only=True)
-class Cold(Protocol):
+class Cold(ColdOptions, Protocol):
     """Remove some readers from the graph, show a method their first few articles, and predict the rest."""
 
     name = "cold"
     methods = ("blend", "cohits", "content", "mf", "svd", "popular")
     samples = ("readers", "tuning_readers", "curve_readers")
 
-    history: int | None = 2  # articles shown, the rest being targets; None shows all but the held-out share
-    held_out: float = 0.2  # the targets of an uncut history, and of every point on the curve
-    lengths: Sequence[int] = (1, 2, 5, 10)  # the curve, which ends with the uncut history
-    readers: int | None = 1500
-    tuning_readers: int | None = 300
-    curve_readers: int | None = 300
-
-    def __post_init__(self) -> None:
-        self._check_samples()
-        check_share("held_out", self.held_out)
-        if self.history is not None:
-            check_count("history", self.history)
-        if not isinstance(self.lengths, Sequence):
-            raise InputError(f"lengths must be a list of whole numbers, not {self.lengths!r}")
-        for length in self.lengths:
-            check_count("each of lengths", length)
-
     def splits(self, graph: Graph, random: np.random.Generator) -> list[Split]:
         needed = self.history + 1 if self.history else max(2, round(1 / self.held_out))
         eligible = random.permutation(np.flatnonzero(graph.activity.reader_degrees >= needed))
         if len(eligible) < 6:
             raise InputError(
-                f"cold needs 6 readers with {needed} articles or more, and the log has {len(eligible)}: "
-                f"load more views, or {'lower history' if self.history else 'raise held_out'}"
+                f"cold needs 6 readers with {needed} articles or more, and the log has {len(eligible)}",
+                Message(
+                    "load more views, or {} {}",
+                    *(("lower", Option("history")) if self.history else ("raise", Option("held_out"))),
+                ),
             )
         # The other five twelfths always stay, so that there is a graph to learn from.
         test = np.sort(eligible[: len(eligible) // 3][: self.readers])

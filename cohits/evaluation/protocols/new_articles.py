@@ -1,38 +1,31 @@
 """The cold-start protocol for articles."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cohits.errors import InputError
+from cohits.evaluation.options import NewArticlesOptions
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import Cases, EdgeSplit, Part, Round, Split, sample, without_times
 from cohits.graph.arrays import Ints, take_rows
 from cohits.graph.model import Graph
-from cohits.scoring.checks import check_share
+from cohits.messages import Message, Option
 
 
-@dataclass(frozen=True, kw_only=True)
-class NewArticles(Protocol):
+class NewArticles(NewArticlesOptions, Protocol):
     """Remove every view of some articles from the graph, and rank those articles for the readers who viewed them."""
 
     name = "new-articles"
     methods = ("blend", "cohits", "content", "popular")  # popular knows nothing here, and so shows the floor
     samples = ("readers", "tuning_readers")
 
-    held_out: float = 0.2  # the share of viewed articles in each of the two parts
-    readers: int | None = 1500
-    tuning_readers: int | None = 300
-
-    def __post_init__(self) -> None:
-        self._check_samples()
-        check_share("held_out", self.held_out, below=0.5)
-
     def splits(self, graph: Graph, random: np.random.Generator) -> list[Split]:
         viewed = random.permutation(np.flatnonzero(graph.catalogue.listed & (graph.activity.article_degrees > 0)))
         size = int(len(viewed) * self.held_out)
         if size < 2:
-            raise InputError(f"{len(viewed)} viewed articles are too few: raise held_out, or load more views")
+            raise InputError(
+                f"{len(viewed)} viewed articles are too few",
+                Message("raise {}, or load more views", Option("held_out")),
+            )
         test = _part(graph, random, new=viewed[:size], unviewed=viewed[:size], limit=self.readers)
         development = _part(
             graph, random, new=viewed[size : 2 * size], unviewed=viewed[: 2 * size], limit=self.tuning_readers

@@ -1,21 +1,17 @@
 """The experiment in section 4 of Naito and Eguchi."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from numbers import Real
-
 import numpy as np
 
 from cohits.errors import InputError
+from cohits.evaluation.options import PaperOptions
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import Cases, EdgeSplit, Part, Round, Split, sample, without_times
 from cohits.graph.arrays import row_indices, take_rows
 from cohits.graph.model import Graph
-from cohits.scoring.checks import check_count, check_share
+from cohits.messages import Message, Option
 
 
-@dataclass(frozen=True, kw_only=True)
-class Paper(Protocol):
+class Paper(PaperOptions, Protocol):
     """Hold out a random share of some heavy readers' articles, and predict it from a share of the rest."""
 
     name = "paper"
@@ -23,26 +19,10 @@ class Paper(Protocol):
     samples = ("readers",)
     metric = "P@5"
 
-    min_articles: int = 50
-    readers: int | None = 50
-    held_out: float = 0.2
-    tuning_share: float = 0.5  # of what is held out
-    history_shares: Sequence[float] = (0.05, 1.0)  # of the rest; each is an experiment of its own
-    drop_others: bool = False  # take readers below min_articles out of the graph, as the paper does
-
-    def __post_init__(self) -> None:
-        self._check_samples()
-        check_count("min_articles", self.min_articles, least=3)  # one to show, one to tune on, one to test on
-        check_share("held_out", self.held_out)
-        check_share("tuning_share", self.tuning_share)
-        shares = self.history_shares
-        if not (isinstance(shares, Sequence) and shares and all(isinstance(s, Real) and 0 < s <= 1 for s in shares)):
-            raise InputError(f"history_shares must be a list of numbers above 0 and at most 1, not {shares!r}")
-
     def splits(self, graph: Graph, random: np.random.Generator) -> list[Split]:
         heavy = graph.activity.reader_degrees >= self.min_articles
         if heavy.sum() < (self.readers or 2):
-            raise InputError(self._too_small(graph, int(heavy.sum())))
+            raise self._too_small(graph, int(heavy.sum()))
         indptr, edges = take_rows(graph.indptr, sample(np.flatnonzero(heavy), self.readers, random))
         rows = row_indices(indptr)
         edges = edges[np.lexsort((random.random(len(edges)), rows))]
@@ -74,12 +54,15 @@ class Paper(Protocol):
         sizes = sizes[sizes >= 3][: self.readers]
         if len(sizes) < 2:
             return self
-        return Paper(**{**vars(self), "readers": len(sizes), "min_articles": min(self.min_articles, int(sizes[-1]))})
+        return self.replaced(readers=len(sizes), min_articles=min(self.min_articles, int(sizes[-1])))
 
-    def _too_small(self, graph: Graph, heavy_readers: int) -> str:
+    def _too_small(self, graph: Graph, heavy_readers: int) -> InputError:
         problem = (
             f"paper needs {self.readers or 2} readers with {self.min_articles} articles or more; found {heavy_readers}"
         )
         possible = self.fitted_to(graph)
-        changes = [f"{option} to {value}" for option, value in vars(possible).items() if value != getattr(self, option)]
-        return f"{problem}: lower {' and '.join(changes)}" if changes else f"{problem}: load more views"
+        changes = [Option(name, value) for name, value in possible if value != getattr(self, name)]
+        return InputError(
+            problem,
+            Message(f"pass {' and '.join(['{}'] * len(changes))}", *changes) if changes else Message("load more views"),
+        )

@@ -2,20 +2,19 @@
 
 import dataclasses
 import math
-from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cohits.errors import InputError
+from cohits.evaluation.options import ReplayOptions
 from cohits.evaluation.protocols.base import Protocol
 from cohits.evaluation.splits import AWAY, Cases, Part, Round, Split, sample
 from cohits.graph.arrays import Ints, Mask, csr, offsets, order_within, row_indices
 from cohits.graph.histories import Histories
 from cohits.graph.model import Graph
-from cohits.scoring.checks import check_count, check_share
-from cohits.times import NO_TIME, Duration, duration, in_words
+from cohits.times import NO_TIME, duration, in_words
 
 
 class _Budget(NamedTuple):
@@ -34,37 +33,12 @@ _IF_SHORT_OF_VIEWS = _Budget(edges=30_000_000, fewest=6, most=500)
 _TUNING_DIVISOR = 3  # tuning fits every combination of settings, so it gets fewer
 
 
-@dataclass(frozen=True, kw_only=True)
-class Replay(Protocol):
+class Replay(ReplayOptions, Protocol):
     """Refit each method at intervals on the views so far, and predict each reader's next view."""
 
     name = "replay"
     methods = ("blend", "cohits", "content", "mf", "svd", "popular", "trending")
     samples = ("rebuilds", "tuning_rebuilds", "views", "tuning_views")
-
-    every: Duration = "1h"
-    held_out: float = 1 / 3  # the newest views, which are the test period
-    tuning_share: float = 0.2  # the views just before them, which are the development period
-    min_history: int = 1  # predict only for readers with this many earlier articles,
-    max_history: int | None = None  # and no more than this many
-    min_away: Duration | None = None  # predict only views whose reader had been away this long
-    unviewed: bool = False  # let lists hold published articles that no rebuild has seen a view of
-    rebuilds: int | Literal["auto"] | None = "auto"
-    tuning_rebuilds: int | Literal["auto"] | None = "auto"
-    views: int | None = 2000  # predicted in the test period
-    tuning_views: int | None = 500
-
-    def __post_init__(self) -> None:
-        self._check_samples()
-        duration(self.every)
-        if self.min_away is not None:
-            duration(self.min_away)
-        check_share("held_out", self.held_out)
-        check_share("tuning_share", self.tuning_share)
-        check_share("held_out and tuning_share together", self.held_out + self.tuning_share)
-        check_count("min_history", self.min_history, least=0)
-        if self.max_history is not None:
-            check_count("max_history", self.max_history, least=self.min_history)
 
     def splits(self, graph: Graph, random: np.random.Generator) -> list[Split]:
         if not graph.timed:

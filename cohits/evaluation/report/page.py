@@ -1,6 +1,5 @@
 """The report's content. It runs the experiments that the evaluation itself did not."""
 
-from dataclasses import asdict
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -26,7 +25,7 @@ def render(evaluation: Findings) -> str:
     with figures.style():
         return environment.get_template("page.html").render(
             evaluation=evaluation,
-            options=asdict(evaluation.protocol),
+            options=dict(evaluation.protocol),
             paper=_paper(evaluation),
             cold=_cold(evaluation),
             picture=picture,

@@ -1,6 +1,6 @@
 """The whole graph as arrays: derived from a store, cached in a file, and brought up to date from the changes."""
 
-from cohits.graph.snapshot.keeper import MAX_VIEWS, Snapshots
+from cohits.graph.snapshot.keeper import Snapshots
 from cohits.graph.snapshot.state import Snapshot
 
-__all__ = ["MAX_VIEWS", "Snapshot", "Snapshots"]
+__all__ = ["Snapshot", "Snapshots"]

@@ -15,7 +15,6 @@ import numpy as np
 import orjson
 from scipy import sparse
 
-from cohits import __version__
 from cohits.errors import StoreError
 from cohits.files import drafts, patiently, replacing
 from cohits.graph.activity import Activity
@@ -25,6 +24,7 @@ from cohits.graph.model import EdgeArrays, Graph
 from cohits.graph.snapshot.archive import DAMAGED, Archive, release
 from cohits.graph.snapshot.state import Snapshot
 from cohits.graph.text_index import TextIndex
+from cohits.version import __version__
 
 _FIELDS: dict[type, list[str]] = {
     kind: list(inspect.signature(kind).parameters) for kind in (Catalogue, Activity, TextIndex)

@@ -9,18 +9,19 @@ from dataclasses import replace
 import orjson
 
 from cohits.batching import batches, without_collections
+from cohits.graph import change_log
 from cohits.graph.arrays import find
 from cohits.graph.catalogue import Catalogue, Entry
 from cohits.graph.frequencies import RECORD, Frequencies
+from cohits.graph.options import MAX_VIEWS
 from cohits.graph.snapshot import cache
 from cohits.graph.snapshot.advancing import advanced, revised, with_frequencies
 from cohits.graph.snapshot.merging import merged
 from cohits.graph.snapshot.state import Snapshot
-from cohits.graph.stores.interface import Edges, Metadata, Store, StoredArticle
+from cohits.graph.stores.interface import Metadata, Store, StoredArticle
 from cohits.progress import track
 
 log = logging.getLogger("cohits")
-MAX_VIEWS = 20_000_000
 
 
 class Snapshots:
@@ -93,26 +94,19 @@ class Snapshots:
 
     def _advanced(self, snapshot: Snapshot, metadata: Metadata) -> Snapshot | None:
         """The snapshot with the store's recorded changes applied, or None if they do not lead to its revision."""
-        changes = self.store.read.changes(snapshot.revision)
-        stamps = [snapshot.stamp, *(change.stamp for change in changes)]
-        if stamps[:-1] != [change.previous for change in changes]:
-            return None
-        if metadata.stamp not in stamps:  # either a gap, or another thread has already gone past this revision
+        changed = change_log.since(self.store.read, snapshot.revision, snapshot.stamp)
+        if metadata.stamp not in changed.stamps:  # either a gap, or another thread has already gone past this revision
             return snapshot if self.store.read.metadata().stamp == snapshot.stamp else None
-        bodies = [orjson.loads(change.body) for change in changes]
         before = catalogue = snapshot.graph.catalogue
-        if any(body.get(RECORD) for body in bodies):
+        if changed.frequencies:
             catalogue = with_frequencies(catalogue, self._frequencies())
-        if touched := {article for body in bodies for article in body["articles"]}:
+        if touched := changed.articles:
             catalogue = revised(catalogue, self._entries(touched), touched)
             now_at = find(catalogue.ids, (before.ids[at] for at in before.stray.nonzero()[0]))
             if not catalogue.stray[now_at[now_at >= 0]].all():
                 return None  # its edges were left out, and now count
-        edges = _joined(edges for body in bodies for edges in body["edges"])
-        graph, start = advanced(snapshot, catalogue, edges)
-        return replace(
-            snapshot, graph=graph, revision=changes[-1].revision, stamp=changes[-1].stamp, window_start=start
-        )
+        graph, start = advanced(snapshot, catalogue, changed.edges)
+        return replace(snapshot, graph=graph, revision=changed.revision, stamp=changed.stamps[-1], window_start=start)
 
     def _frequencies(self) -> Frequencies | None:
         return self.store.read.records(RECORD, [RECORD]).get(RECORD)
@@ -134,9 +128,3 @@ def _entry(article: StoredArticle) -> Entry:
         catalogued=article.catalogued,
         removed=article.hidden or article.withdrawn,
     )
-
-
-def _joined(parts: Iterable[list[list]]) -> Edges:
-    """The edges of several changes as one, so that thousands of single posts are merged at once."""
-    columns = [[value for part in column for value in part] for column in zip(*parts, strict=True)]
-    return Edges(*columns or [[]] * len(Edges._fields))

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-import orjson
-
 from cohits.errors import StoreError
+from cohits.graph import change_log
 from cohits.graph.frequencies import RECORD, Frequencies
-from cohits.graph.stores.interface import FORMAT, Change, Metadata, Store, StoredArticle, T, Transaction, derived, token
+from cohits.graph.stores.interface import FORMAT, Change, Metadata, Store, StoredArticle, T, Transaction, token
 from cohits.ingest.records import Views
 from cohits.times import now
 
@@ -85,10 +84,7 @@ class Edit:
                 if not self.tx.delete_changes(metadata.revision) and erased:
                     self.later("drop changes", [str(metadata.revision)])
             else:
-                edges = [
-                    (views.users, [1] * len(views), views.articles, *derived(views)) for views in self._views if views
-                ]
-                body = orjson.dumps({"articles": self._articles, "edges": edges, RECORD: self._frequencies}).decode()
+                body = change_log.body(self._articles, self._views, frequencies=self._frequencies)
                 self.tx.put_change(Change(metadata.revision, previous=before.stamp, stamp=metadata.stamp, body=body))
                 if metadata.revision // 10_000 != before.revision // 10_000:
                     self.tx.delete_changes(metadata.revision - CHANGES_KEPT)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from cohits.batching import batches, weighed_batches
 from cohits.graph.matching import match
-from cohits.graph.snapshot import cache
 from cohits.graph.stores.interface import Store, token
 from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.forgotten import forgotten_among, salted
@@ -56,16 +55,15 @@ def adopt_forgotten(store: Store, salts: list[str], hashes: Iterable[str]) -> in
 
 
 def erase_readers(store: Store, users: list[str]) -> None:
-    """Delete readers with their views and lists, from the store and from its cached snapshot."""
+    """Delete readers with their views and lists."""
     for group in _groups(store, users):
         while not edit(store, _erase_some, group, store.batch_size):
             pass
-    cache.erase(store.cache_file, set(users))
 
 
-def remove_views(store: Store, start: int, end: int, *, dry_run: bool = False) -> Removed:
+def remove_views(store: Store, touched: list[str], *, start: int, end: int, dry_run: bool) -> Removed:
     """Delete the views at or after `start` and before `end`, and readers left with none. Returns both counts."""
-    touched, views, readers = store.read.readers_between(max(start, NO_TIME + 1), end), 0, 0
+    views, readers = 0, 0
     for users in _groups(store, touched):
         before = store.read.views(users)
         after = without_range(before, start, end)
@@ -77,8 +75,6 @@ def remove_views(store: Store, start: int, end: int, *, dry_run: bool = False) -
         for part in portions(shortened, store.batch_size):
             removed = edit(store, _remove_views, part.pairs(), start, end)
             views, readers = views + removed.views, readers + removed.readers
-    if touched and not dry_run:
-        cache.erase(store.cache_file, set(touched))
     return Removed(views=views, readers=readers)
 
 

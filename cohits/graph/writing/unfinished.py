@@ -4,23 +4,28 @@ The write that calls for it notes a job in the store, and its caller then runs `
 after a kill the next command that writes articles, hides, erases or refreshes completes it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import get_args
 
 from cohits.batching import batches
+from cohits.graph.snapshot import cache
 from cohits.graph.stores.interface import Store
 from cohits.graph.writing import adopting, erasing, hiding
 from cohits.graph.writing.edit import UNFINISHED, Edit, Job, edit
+from cohits.graph.writing.forgotten import Forgotten
 
 _AT_ONCE = 5_000
 
 
-def finish(store: Store, *, scrub: bool = False) -> int:
+def finish(store: Store, *, scrub: bool = False, shortened: Collection[str] = ()) -> int:
     """Do every job, and those that they call for. Returns how many views moved from a URL to its article.
 
-    With `scrub`, or if readers were erased, the store's files are then cleared of what was deleted.
+    This is where an erasure reaches the files. With `scrub`, or if readers were erased, the store's own are cleared of
+    what was deleted. Caches are discarded if they hold a forgotten reader, or one of those who were `shortened`.
     """
     moved = 0
+    if shortened:
+        cache.erase(store.cache_file, set(shortened))
     while noted := store.read.records(UNFINISHED):
         job = min((job for job, _ in noted.values()), key=get_args(Job).index)
         keys = [key for key, (kind, _) in noted.items() if kind == job]
@@ -37,6 +42,7 @@ def finish(store: Store, *, scrub: bool = False) -> int:
         for batch in batches(keys, _AT_ONCE):
             edit(store, lambda current, done: current.tx.put_records(UNFINISHED, dict.fromkeys(done)), batch)
     if scrub:
+        cache.erase(store.cache_file, Forgotten(store.read))  # first, since a busy store may refuse to be rewritten
         store.scrub()
     return moved
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from cohits.errors import InputError
 from cohits.ingest.columns import HEADER_ROWS, Columns
-from cohits.ingest.options import Kind, Options
+from cohits.ingest.options import IngestOptions, Kind
 from cohits.ingest.readers import delimited, frames, json_records, logs, mind, workbooks
 from cohits.ingest.readers.files import MARKDOWN, File, is_input
 from cohits.ingest.table import Table
@@ -63,7 +63,7 @@ def format_of(file: File, columns: Columns) -> Format:
     return "delimited"
 
 
-def read_table(file: File, file_format: Format, columns: Columns, options: Options) -> Table:
+def read_table(file: File, file_format: Format, columns: Columns, options: IngestOptions) -> Table:
     """Read a file in one of the formats that may hold either articles or views."""
     if file_format == "Parquet":
         return frames.read_parquet(file, columns)
@@ -74,7 +74,7 @@ def read_table(file: File, file_format: Format, columns: Columns, options: Optio
     return delimited.read_delimited(file, columns)
 
 
-def kind_of(file: File, options: Options) -> Kind | None:
+def kind_of(file: File, options: IngestOptions) -> Kind | None:
     """Tell whether a file holds articles or views. Return None if it is not input, or cannot be told."""
     if not is_input(file.path.name) or not file.path.is_file():
         return None

@@ -15,7 +15,7 @@ from typing import IO, Any
 from cohits.errors import InputError
 from cohits.ingest.addresses import key_for_logs
 from cohits.ingest.columns import Columns
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.ingest.readers import frames, logs, mind
 from cohits.ingest.readers.files import File, find_files
 from cohits.ingest.readers.formats import KINDS, Format, format_of, read_table
@@ -67,7 +67,7 @@ class Reader:
     """Turns one input into tables, by choosing the reader for its format."""
 
     columns: Columns
-    options: Options
+    options: IngestOptions
     report: Report
     scratch: Scratch
 

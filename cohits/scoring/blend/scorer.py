@@ -1,15 +1,16 @@
 """From histories to lists: candidates from links, text and trends, which the ranker then orders."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from cohits.batching import in_parts
 from cohits.graph.arrays import Floats, Ints, Mask
 from cohits.graph.histories import Histories
 from cohits.graph.hops import Hops
 from cohits.graph.model import Graph
+from cohits.options import Options
 from cohits.scoring import solver
 from cohits.scoring.blend import kernels
 from cohits.scoring.blend.explain import explain
@@ -30,18 +31,16 @@ _ABSENT = np.float32(-1e5)  # the score of a position without a candidate
 _AT_ONCE = 400  # histories whose features fit the processor's cache
 
 
-@dataclass(frozen=True, kw_only=True)
-class Blend:
-    """Each article's subgraph gives it a row of links, a history sums its articles' rows, and a ranker weighs those
-    sums with text and trends. `mu` and `lam` are the μ and λ of equation 11.
+class Blend(Options):
+    """The default method: Co-HITS on the subgraph of each article read, weighed with text and trends.
+
+    Each article's subgraph gives it a row of links, a history sums its articles' rows, and a ranker orders the
+    candidates by those sums and the other signals. `mu` and `lam` are the μ and λ of equation 11.
     """
 
-    mu: float = 0.8
-    lam: float = 0.5
-    weights: dict[str, Any] | None = field(default=None, repr=False)  # from calibration; otherwise built in
-
-    def __post_init__(self) -> None:
-        solver.check_settings(self.mu, self.lam)
+    mu: solver.Mu = 0.8
+    lam: solver.Lambda = 0.5
+    weights: dict[str, Any] | None = Field(default=None, repr=False)  # calibration sets them, and no user does
 
     def fit(self, graph: Graph, hops: Hops | None = None) -> "BlendScorer":
         return BlendScorer(self, Rows(graph, LINK_SIGNALS, Propagation(self.mu, self.lam)), hops)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from cohits.errors import InputError
-from cohits.scoring.checks import check_count
 from cohits.scoring.factorization.fitting import factorize
 from cohits.scoring.factorization.objective import Factors, Objective
+from cohits.scoring.factorization.settings import RankSettings
 from cohits.scoring.factorization.svd import truncated_svd
 
 
@@ -29,7 +29,7 @@ def compression_by_rank(matrix: Any, ranks: Sequence[int], **options: Any) -> li
     It uses the SVD, which no other factors beat. With missing values, or with any `options`, it uses `factorize`.
     """
     for rank in ranks:
-        check_count("rank", rank)
+        RankSettings.of(rank=rank)
     objective = Objective.of(matrix, options.get("missing_weight"))
     cells, (height, width) = objective.cells, objective.cells.shape
     if not (len(ranks) and cells.data.any()):

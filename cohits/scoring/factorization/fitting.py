@@ -1,16 +1,15 @@
 """Factorization by squared error, and folding in new rows."""
 
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from cohits.errors import InputError
 from cohits.graph.arrays import Floats
-from cohits.scoring.checks import check_count
 from cohits.scoring.factorization import als, descent
 from cohits.scoring.factorization.objective import Factors, Objective
+from cohits.scoring.factorization.settings import SolverSettings
 
 ITERATIONS = {"als": 15, "gd": 300, "sgd": 100}  # by solver, unless the caller says otherwise
 
@@ -32,7 +31,7 @@ def factorize(
     missing_weight: how much a missing cell counts as a 0. By default 1 for a sparse matrix, and 0 for NaNs.
     learning_rate: for sgd only.
     """
-    check_solver(rank=rank, solver=solver, iterations=iterations, learning_rate=learning_rate, seed=seed)
+    SolverSettings.among(locals())
     objective = Objective.of(matrix, missing_weight, regularization)
     cells, random = objective.cells, np.random.default_rng(seed)
     if not cells.data.any():
@@ -74,14 +73,3 @@ def least_squares(objective: Objective, features: Floats) -> Floats:
         return cells @ features @ np.linalg.pinv(gram, hermitian=True)
     precise = replace(objective, cells=cells)
     return als.solve_rows(precise, fixed=features, start=np.zeros((cells.shape[0], rank)), steps=10 * rank)
-
-
-def check_solver(*, rank: int, solver: str, iterations: int | None, learning_rate: object, seed: int) -> None:
-    check_count("rank", rank)
-    check_count("seed", seed, least=0)
-    if solver not in ITERATIONS:
-        raise InputError(f"there is no solver {solver!r}; choose from {', '.join(ITERATIONS)}")
-    if iterations is not None:
-        check_count("iterations", iterations)
-    if not (isinstance(learning_rate, Real) and 0 < float(learning_rate) < np.inf):
-        raise InputError(f"learning_rate must be a number above 0, not {learning_rate!r}")

@@ -8,7 +8,6 @@ cells go through UᵀU and VᵀV, so nothing is ever dense in rows x columns.
 """
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from scipy import sparse
 
 from cohits.errors import InputError
 from cohits.graph.arrays import Floats, Sparse, csr, offsets, row_indices
+from cohits.scoring.factorization.settings import LossSettings
 
 _CELLS_AT_ONCE = 20_000
 
@@ -44,8 +44,7 @@ class Objective:
         cells = _stored_cells(matrix)
         if missing_weight is None:
             missing_weight = 1.0 if sparse.issparse(matrix) else 0.0
-        check_weights(missing_weight=missing_weight, regularization=regularization)
-        return cls(cells, missing_weight=float(missing_weight), regularization=float(regularization))
+        return cls(cells, **dict(LossSettings.of(missing_weight=missing_weight, regularization=regularization)))
 
     @property
     def complete(self) -> bool:
@@ -81,13 +80,6 @@ class Objective:
             stored @ v + weight * u @ (v.T @ v) + self.regularization * u,
             stored.T @ u + weight * v @ (u.T @ u) + self.regularization * v,
         )
-
-
-def check_weights(*, missing_weight: object, regularization: object) -> None:
-    if not (isinstance(missing_weight, Real) and 0 <= float(missing_weight) <= 1):
-        raise InputError(f"missing_weight must be between 0 and 1, not {missing_weight!r}")
-    if not (isinstance(regularization, Real) and 0 <= float(regularization) < np.inf):
-        raise InputError(f"regularization must be a number of at least 0, not {regularization!r}")
 
 
 def _stored_cells(matrix: Any) -> Sparse:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse.linalg import svds
 
 from cohits.errors import InputError
-from cohits.scoring.checks import check_count
 from cohits.scoring.factorization.objective import Factors, Objective
+from cohits.scoring.factorization.settings import RankSettings
 
 
 def truncated_svd(matrix: Any, rank: int, *, seed: int = 0) -> Factors:
@@ -15,7 +15,7 @@ def truncated_svd(matrix: Any, rank: int, *, seed: int = 0) -> Factors:
 
     Dimensions beyond the matrix's own rank are 0.
     """
-    check_count("rank", rank)
+    RankSettings.of(rank=rank, seed=seed)
     objective = Objective.of(matrix)
     if not (objective.missing_weight or objective.complete):
         raise InputError("the SVD cannot skip missing values: use factorize")

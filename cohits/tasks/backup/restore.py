@@ -96,7 +96,7 @@ def _adopt_settings(current: Edit, theirs: dict[str, Any], no_readers: bool) -> 
             report.notes.append(f"{retention} is now this store's")
         else:
             report.warnings.append(
-                Message("{} is not taken over: 'cohits prune' sets one with {}", retention, Option("retain"))
+                Message("{} is not taken over: 'cohits prune' sets one with {}", retention, Option("period"))
             )
     if theirs["address_key"] and ours["address_key"] not in (None, theirs["address_key"]):
         report.notes.append(

@@ -13,7 +13,7 @@ from cohits.graph.writing import erasing
 from cohits.graph.writing.edit import edit
 from cohits.ingest.columns import Columns
 from cohits.ingest.inputs import read_inputs
-from cohits.ingest.options import Options
+from cohits.ingest.options import IngestOptions
 from cohits.ingest.readers.files import File, is_input
 from cohits.ingest.readers.formats import kind_of
 from cohits.ingest.readers.growing import finished_bytes
@@ -31,7 +31,7 @@ _AHEAD_KEPT = 10_000
 _AT_REST = 5 * MINUTE
 
 
-def ingest_new_files(store: Store, folder: Path, options: Options) -> list[InputError]:
+def ingest_new_files(store: Store, folder: Path, options: IngestOptions) -> list[InputError]:
     """Load the files that are new or changed since last time, and return the errors of those that were refused.
 
     A refused file does not hold up the rest.
@@ -64,10 +64,10 @@ def ingest_new_files(store: Store, folder: Path, options: Options) -> list[Input
 class _Loader:
     """Loads one file at a time, and keeps records in the store of how far each was read."""
 
-    def __init__(self, store: Store, options: Options) -> None:
+    def __init__(self, store: Store, options: IngestOptions) -> None:
         self.store = store
-        self.options = replace(options, key_file=options.key_file or store.key_file)
-        self._read_only = replace(self.options, bad_rows=options.bad_rows and os.devnull)  # for reading alone
+        self.options = options.replaced(key_file=options.key_file or store.key_file)
+        self._read_only = self.options.replaced(bad_rows=options.bad_rows and os.devnull)  # for reading alone
         if options.dry_run:
             self.options = self._read_only
         self.watch = Watch(dict.fromkeys(map(tuple, store.read.records(_AHEAD).get("all", []))))

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from cohits import __version__
 from cohits.batching import ahead, batches, without_collections
 from cohits.errors import CohitsError, InputError
 from cohits.graph.arrays import Floats, Ints, find
@@ -20,61 +19,60 @@ from cohits.graph.snapshot import Snapshot, Snapshots
 from cohits.graph.stores.interface import Ranked, Store
 from cohits.graph.writing import settings
 from cohits.graph.writing.edit import Edit
+from cohits.messages import Message, spelled, written_spelling
 from cohits.progress import track
 from cohits.scoring import registry
 from cohits.tasks import erase, outputs
 from cohits.tasks.calibrate import calibrate_blend, fix_frequencies
-from cohits.tasks.lists import Lists, allowed, configured
-from cohits.tasks.question import Filters
-from cohits.tasks.refresh.plan import Plan, RefreshReport
+from cohits.tasks.filters import Filters
+from cohits.tasks.lists import Lists, configured
+from cohits.tasks.refresh.options import RefreshOptions
+from cohits.tasks.refresh.report import RefreshReport
 from cohits.tasks.refresh_record import Run, refreshes
 from cohits.times import DAY, NO_TIME, SECOND, duration, in_words, now
+from cohits.version import __version__
 
 log = logging.getLogger("cohits")
 PLACES_AT_ONCE = 100_000  # list entries in one batch: readers x k
 _SIMILAR = 10  # text neighbours stored for each article
 
 
-def refresh(store: Store, snapshots: Snapshots, plan: Plan) -> RefreshReport:
-    """Carry out the plan under the store's refresh lock, and record a failure. A dry run takes no lock."""
-    plan.check()
-    run = Run(store, file_only=plan.file_only)
-    if plan.dry_run:
-        return _refresh(run, snapshots, plan)
+def refresh(store: Store, snapshots: Snapshots, options: RefreshOptions) -> RefreshReport:
+    """Refresh under the store's refresh lock, and record a failure. A dry run takes no lock."""
+    run = Run(store, file_only=options.file_only)
+    if options.dry_run:
+        return _refresh(run, snapshots, options)
     with store.refresh_lock():
         try:
-            return _refresh(run, snapshots, plan)
+            return _refresh(run, snapshots, options)
         except BaseException as error:
             with suppress(CohitsError):  # the store may be what failed
-                run.fail(str(error)[:20_000] or "stopped")
+                run.fail(str(spelled(error, written_spelling.get()))[:20_000] or "stopped")
             raise
 
 
-def _refresh(run: Run, snapshots: Snapshots, plan: Plan) -> RefreshReport:
+def _refresh(run: Run, snapshots: Snapshots, options: RefreshOptions) -> RefreshReport:
     store, refused = run.store, []
-    if plan.folder:
-        from cohits.ingest.options import Options
+    if options.folder:
         from cohits.tasks.refresh.folder import ingest_new_files
 
-        refused = ingest_new_files(
-            store, Path(plan.folder), Options(**{**plan.ingest_options, "dry_run": plan.dry_run})
-        )
-    views, readers = _apply_retention(store, plan)
-    job = _Refresh(run, snapshots, plan)
-    report = job.preview() if plan.dry_run else job.make()
+        refused = ingest_new_files(store, options.folder, options.ingest_options.replaced(dry_run=options.dry_run))
+    views, readers = _apply_retention(store, options)
+    job = _Refresh(run, snapshots, options)
+    report = job.preview() if options.dry_run else job.make()
     if refused:
-        outcome = "this would be refused:" if plan.dry_run else "the lists are up to date, but for what was refused:"
-        raise InputError("\n".join([outcome, *map(str, refused)]))
+        outcome = "this would be refused:" if options.dry_run else "the lists are up to date, but for what was refused:"
+        raise InputError(Message("{}" + "\n{}" * len(refused), outcome, *refused))
     return replace(report, views_deleted=views, readers_deleted=readers)
 
 
-def _apply_retention(store: Store, plan: Plan) -> tuple[int, int]:
+def _apply_retention(store: Store, options: RefreshOptions) -> tuple[int, int]:
     """Delete the views past the retention period. Returns how many views, and how many readers, were deleted."""
     retention = settings.saved(store.read.metadata())["retention"] or settings.FOREVER
     if settings.FOREVER < retention < DAY:
         log.warning("A retention of %s is under a day, and deletes nothing: set it again", in_words(retention))
-    views, readers = erase.remove_views(store, NO_TIME, settings.cut_off(retention), dry_run=plan.dry_run)
-    if views and not plan.dry_run:
+    views, readers = erase.remove_views(store, NO_TIME, settings.cut_off(retention), dry_run=options.dry_run)
+    if views and not options.dry_run:
         log.info("Removed %d views past the retention period, and %d readers left with none", views, readers)
     return views, readers
 
@@ -82,30 +80,30 @@ def _apply_retention(store: Store, plan: Plan) -> tuple[int, int]:
 class _Refresh:
     """Computes the lists from one snapshot, and writes them to the store and to the file."""
 
-    def __init__(self, run: Run, snapshots: Snapshots, plan: Plan) -> None:
-        self.run, self.store, self.snapshots, self.plan = run, run.store, snapshots, plan
-        self.report = RefreshReport(plan.method or registry.DEFAULT, output=plan.output)
+    def __init__(self, run: Run, snapshots: Snapshots, options: RefreshOptions) -> None:
+        self.run, self.store, self.snapshots, self.options = run, run.store, snapshots, options
+        self.report = RefreshReport(options.method or registry.DEFAULT, output=options.output)
         self._read_store()
 
     def _read_store(self) -> None:
         self.metadata = self.store.read.metadata()
         self.snapshot: Snapshot = self.snapshots.current(self.metadata)
         self.graph = self.snapshot.graph
-        self.mask = allowed(self.graph, Filters())
+        self.mask = Filters().allowed(self.graph)
         self.changed = ChangedReaders(self.snapshot)
 
     def preview(self) -> RefreshReport:
         """Report what `make` would do, without writing."""
         users = self._covered()
-        removed = 0 if self.plan.file_only else len(self._others(users))
+        removed = 0 if self.options.file_only else len(self._others(users))
         return replace(self.report, readers=len(users), lists_removed=removed, dry_run=True)
 
     def make(self) -> RefreshReport:
         """Calibrate if that is due, and write every list, unless nothing has changed since a run that ended well."""
-        plan, report, record = self.plan, self.report, refreshes(self.metadata)
+        options, report, record = self.options, self.report, refreshes(self.metadata)
         done, last = record[self.run.kind], record["last"]
         ended_well = done and last["seconds"] is not None and not last["error"]
-        if ended_well and not plan.force and done["inputs"] == self._inputs():
+        if ended_well and not options.force and done["inputs"] == self._inputs():
             report.skipped = True
             return report
         self.run.begin()
@@ -118,23 +116,23 @@ class _Refresh:
         lists = Lists(configured(report.method, self.metadata), self.graph)
         lists.scorer.prepare()
         self._write_lists(users, lists)
-        if plan.output and self.store.read.metadata().erasures != self.metadata.erasures:
+        if options.output and self.store.read.metadata().erasures != self.metadata.erasures:
             # A reader was forgotten while the file was written.
-            outputs.clear_of_forgotten(self.store, Path(plan.output))
-        if not plan.file_only:
+            outputs.clear_of_forgotten(self.store, options.output)
+        if not options.file_only:
             self._remove_other_lists(users)
             self._write_similar()
         self.snapshots.save(again=unsearched)
         report.readers, report.seconds = len(users), (now() - self.run.started) / SECOND
-        summary = {"method": report.method, "k": plan.k, "readers": len(users), "inputs": self._inputs()}
+        summary = {"method": report.method, "k": options.k, "readers": len(users), "inputs": self._inputs()}
         self.run.succeed(summary, self.snapshot.stamp)
         return report
 
     def _inputs(self) -> str:
         """Return a digest of everything that the lists and their file depend on."""
-        plan, path = self.plan, Path(self.plan.output or "").resolve()
-        file = (str(path), path.stat().st_mtime_ns) if plan.output and path.exists() else plan.output
-        asked = (self.report.method, plan.k, plan.file_only, plan.all_readers, duration(plan.active), file)
+        options, path = self.options, Path(self.options.output or "").resolve()
+        file = (str(path), path.stat().st_mtime_ns) if options.output and path.exists() else options.output
+        asked = (self.report.method, options.k, options.file_only, options.all_readers, duration(options.active), file)
         state = (
             __version__,
             self.snapshot.stamp,
@@ -147,9 +145,9 @@ class _Refresh:
     def _covered(self) -> list[str]:
         """Return the ids of the readers who get a list, and note in the report if they are only the active ones."""
         graph = self.graph
-        if self.plan.all_readers or not graph.timed:
+        if self.options.all_readers or not graph.timed:
             return sorted(user for user, _ in self.store.read.readers())
-        window = duration(self.plan.active)
+        window = duration(self.options.active)
         self.report.scope = f"readers seen in the log's last {in_words(window)}"
         self.report.active_only = True
         seen = graph.activity.last_seen
@@ -163,29 +161,29 @@ class _Refresh:
         return self.graph.histories(rows)
 
     def _write_lists(self, users: list[str], lists: Lists) -> None:
-        plan = self.plan
-        groups = list(batches(users, PLACES_AT_ONCE // max(plan.k, 10)))
+        options = self.options
+        groups = list(batches(users, PLACES_AT_ONCE // max(options.k, 10)))
         histories = map(self._histories, groups)
         # The next batch is scored while the last is written.
-        scored = ahead(lambda batch: lists.top(batch, plan.k, self.mask), histories, depth=1)
+        scored = ahead(lambda batch: lists.top(batch, options.k, self.mask), histories, depth=1)
         with ExitStack() as stack:
-            if plan.cluster:
+            if options.cluster:
                 from cohits.tasks.refresh.cluster import spread
 
-                scored = spread(plan.cluster, lists, histories, k=plan.k, mask=self.mask)
-            if plan.output:
+                scored = spread(options.cluster, lists, histories, k=options.k, mask=self.mask)
+            if options.output:
                 from cohits.tasks.list_file import list_file
 
-                outputs.remember(self.store, Path(plan.output), "lists")
-                add_to_file = stack.enter_context(list_file(Path(plan.output), self.graph.catalogue.ids))
+                outputs.remember(self.store, options.output, "lists")
+                add_to_file = stack.enter_context(list_file(options.output, self.graph.catalogue.ids))
             pairs = without_collections(zip(groups, scored, strict=True))
             for group, (columns, scores) in track(
                 pairs, "Refreshing", total=len(users), size=lambda pair: len(pair[0])
             ):
-                if plan.output:
+                if options.output:
                     add_to_file(group, columns, scores)
-                if not plan.file_only:
-                    self._store(self._put_lists, self._ranked(group, columns, scores), plan.k)
+                if not options.file_only:
+                    self._store(self._put_lists, self._ranked(group, columns, scores), options.k)
 
     def _others(self, users: list[str]) -> list[str]:
         """Return the readers who have a stored list but are not among `users`."""
@@ -193,7 +191,7 @@ class _Refresh:
 
     def _remove_other_lists(self, users: list[str]) -> None:
         others = self._others(users)
-        self._store(self._put_lists, [Ranked(user, [], []) for user in others], self.plan.k)
+        self._store(self._put_lists, [Ranked(user, [], []) for user in others], self.options.k)
         self.report.lists_removed = len(others)
 
     def _write_similar(self) -> None:

@@ -1,0 +1,158 @@
+"""The base class of every set of options, and the kinds of value that several sets share.
+
+A set is declared once, beside the code that uses it. The same class checks the keywords of a Python call, gives the
+command line its flags and help, is the schema of an HTTP request, and checks the settings that a store has saved.
+Modules that declare one must not import numpy, since `--help` imports them.
+"""
+
+import difflib
+import os
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from numbers import Integral
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+
+from cohits.errors import InputError, UnknownOptionError
+from cohits.messages import Message, Option
+from cohits.times import duration
+
+MAX_K = 1_000
+MAX_IDS = 1_000  # in a visitor's history, or in any other list of ids
+_MOST_KEYS = 30
+_LONGEST_SHOWN = 100  # characters of a wrong value
+
+
+class Options(BaseModel):
+    """A frozen set of named values that refuses unknown keys, so that a misspelt filter cannot pass for no filter."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Check values that come from Python, where text is not a number. Raises `InputError`."""
+        return cls._checked({name: plain(value) for name, value in values.items()}, strict=True)
+
+    @classmethod
+    def parsed(cls, values: Mapping[str, Any], owner: str = "this") -> Self:
+        """Check values that come from a command line or from JSON, where "5" is a number. Raises `InputError`."""
+        return cls._checked(dict(values), strict=False, owner=owner)
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
+        """Check those of a function's `locals()` that are options of this set."""
+        return cls.of(**{name: arguments[name] for name in cls.model_fields if name in arguments})
+
+    def given(self) -> dict[str, Any]:
+        """Return the values that were given, without the defaults of the others."""
+        return {name: value for name, value in self if name in self.model_fields_set}
+
+    def replaced(self, **changes: Any) -> Self:
+        """Return a checked copy with these values changed."""
+        return self.of(**self.given() | changes)
+
+    @classmethod
+    def _checked(cls, values: dict[str, Any], *, strict: bool, owner: str = "this") -> Self:
+        refuse_unknown(values, cls.model_fields, owner)
+        try:
+            return cls.model_validate(values, strict=strict)
+        except ValidationError as error:
+            raise _refusal(error.errors()[0], values) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _few_keys(cls, given: Any) -> Any:
+        """Otherwise each unknown key of a request would make an error of its own."""
+        if isinstance(given, dict) and len(given) > _MOST_KEYS:
+            unknown = next(key for key in given if key not in cls.model_fields)
+            raise ValueError(f"it has {len(given):,} keys, and {unknown[:60]!r} is none that it may have")
+        return given
+
+
+def refuse_unknown(names: Iterable[str], known: Collection[str], owner: str) -> None:
+    """Raise `UnknownOptionError` for the first name that is not known, and suggest a close one."""
+    for name in names:
+        if name not in known:
+            offered = difflib.get_close_matches(str(name), known, 1, cutoff=0.75) or list(known)
+            choices = Message(", ".join(["{}"] * len(offered)) or "none", *map(Option, offered))
+            template = "{} has no option {}; " + ("did you mean {}?" if len(offered) == 1 < len(known) else "it has {}")
+            raise UnknownOptionError(Message(template, owner, Option(str(name)), choices))
+
+
+def plain(value: Any) -> Any:
+    """A numpy scalar stands for the Python value that it holds."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+def _refusal(error: Mapping[str, Any], values: dict[str, Any]) -> InputError:
+    """Turn one of pydantic's errors into one that carries the option."""
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, InputError) and (cause.options or not error["loc"]):
+        return cause
+    name = error["loc"][0]
+    if cause:
+        return InputError(Message("{} is not valid: {}", Option(name), cause))
+    value = values.get(name)
+    shown = isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_SHOWN and name != "password"
+    _, should, expected = error["msg"].partition("should ")
+    problem = should + expected.replace(" after validation", "") if should else f"is not valid: {error['msg'].lower()}"
+    return InputError(Message("{} {}", Option(name, value if shown else None), problem))
+
+
+@dataclass(frozen=True)
+class Placeholder:
+    """What stands for a value in the command line's help, such as FILE. It goes inside `Annotated`."""
+
+    text: str
+
+
+def as_id(value: object) -> str:
+    """Ids are strings. A number stands for its digits, as it does in a frame."""
+    if isinstance(value, str):
+        if value and "\0" not in value and (value.isascii() or value.encode(errors="replace").decode() == value):
+            return value
+    elif (isinstance(value, Integral) and not isinstance(value, bool)) or (isinstance(value, float) and value % 1 == 0):
+        return str(int(value))
+    raise InputError("an id or a name is a whole number, or text that is not empty and has no NUL or broken character")
+
+
+def as_tuple(values: Any) -> tuple[Any, ...]:
+    """One value stands for a list of one, and None for an empty one."""
+    if values is None:
+        return ()
+    return (values,) if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable) else tuple(values)
+
+
+def _duration(value: Any) -> Any:
+    duration(value)
+    return value
+
+
+def as_path(value: Any) -> Path:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise InputError(f"a path is text or a Path, with no NUL, and not {value!r:.{_LONGEST_SHOWN}}")
+    return Path(value)
+
+
+Id = Annotated[str, BeforeValidator(as_id), Placeholder("ID")]
+Ids = Annotated[tuple[Id, ...], Field(max_length=MAX_IDS, fail_fast=True), BeforeValidator(as_tuple)]
+Names = Annotated[Ids, Placeholder("NAME")]
+Period = Annotated[str | timedelta, PlainValidator(_duration), WithJsonSchema({"type": "string"}), Placeholder("TIME")]
+File = Annotated[Path, PlainValidator(as_path), Placeholder("FILE")]
+Count = Annotated[int, Field(ge=1), Placeholder("N")]
+Whole = Annotated[int, Field(ge=0), Placeholder("N")]
+Share = Annotated[float, Field(gt=0, lt=1), Placeholder("SHARE")]
+ListLength = Annotated[int, Field(ge=1, le=MAX_K, description="The length of a list"), Placeholder("N")]
+DryRun = Annotated[bool, Field(description="Say what would happen, and change nothing")]
