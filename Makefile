@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTHON ?= python3 python3.14 python3.13 python3.12 python3.11 python
 SUITS := -c 'import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null
 
-.PHONY: demo install test lint benchmarks
+.PHONY: demo install test lint api benchmarks
 
 demo: .venv/all
 	$(BIN)/cohits demo
@@ -16,7 +16,11 @@ test: .venv/dev
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy
+
+api: .venv/dev
+	$(BIN)/python -m docs.make_api
 
 benchmarks: .venv/benchmarks
 	$(BIN)/python -m benchmarks.quality

@@ -44,6 +44,17 @@ def test_the_demo_runs_once_installed(home, origin):
     assert "Refreshed 150 lists" in call(home / "env/bin/cohits", "demo", cwd=home)
     refused = subprocess.run([home / "env/bin/cohits", "serve"], cwd=home, capture_output=True, text=True)
     assert "'serve' extra" in refused.stderr
+    if origin == "wheel":
+        check_a_users_script(home)
+
+
+def check_a_users_script(home):
+    """Its `type: ignore` comments mark mistakes, and strict mode fails if one of them goes unnoticed."""
+    script = shutil.copy(ROOT / "tests/support/typed_script.py", home)
+    mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", home / "env/bin/python", script]
+    done = subprocess.run(mypy, cwd=home, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": ""})
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "typed" in call(home / "env/bin/python", script, SAMPLE, cwd=home)
 
 
 def test_the_lowest_versions_work(tmp_path):

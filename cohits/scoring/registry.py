@@ -41,7 +41,8 @@ def make(name: str, saved: Mapping[str, Any] | None = None, **changes: Any) -> A
     # A change may mend a wrong setting, which an earlier release could save.
     kept = {setting: value for setting, value in (saved or {}).items() if setting not in changes}
     if changes:
-        return settings.of(**kept, **changes)
+        # Saved values are JSON, and may be converted. The changes come from Python, and may not.
+        return settings.parsed(kept | changes, name).replaced(**changes)
     try:
         return settings.parsed(kept, name)
     except InputError as error:

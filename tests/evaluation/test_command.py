@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import cohits
-from cohits.cli import evaluate as command
 from cohits.cli import main
 from cohits.evaluation.protocols import PROTOCOLS
 from cohits.graph.histories import Histories
@@ -103,11 +102,11 @@ def test_ranks_show_the_error_of_the_svd(run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("--protocol paper", "lower min_articles to"),
-        ("--history 3", "no option 'history'"),
+        ("--protocol paper", "pass --min-articles"),
+        ("--history 3", "replay protocol has no option --history"),
         ("--min-away soon", "not a duration"),
         ("--min-away 30d", "no view to predict"),
-        ("--ranks 0", "rank must"),
+        ("--ranks 0", "--ranks 0 should"),
         ("--ranks 8 --protocol cold", "takes no protocol"),
         ("--report site.db/report", "cannot make the report's folder"),
     ],
@@ -116,7 +115,3 @@ def test_a_refusal_is_a_message(run, line, message):
     output = run(line, code=2)
     assert message in output.err
     assert not output.out
-
-
-def test_every_option_of_a_protocol_has_a_flag():
-    assert {name for kind in PROTOCOLS.values() for name in vars(kind())} == {*command._OPTIONS, *command._SWITCHES}

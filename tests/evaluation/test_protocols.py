@@ -49,13 +49,13 @@ def test_paper_tunes_mu_with_lam_at_one_and_then_lam():
 
 def test_paper_says_what_to_lower_and_the_advice_works():
     graph = log()
-    with pytest.raises(InputError, match=r"lower min_articles to \d+$") as refusal:
+    with pytest.raises(InputError, match=r"pass min_articles=\d+$") as refusal:
         splits(Paper(), graph)
-    lowered = int(str(refusal.value).split()[-1])
+    lowered = int(str(refusal.value).split("=")[-1])
     assert len(splits(Paper(min_articles=lowered), graph)) == 2
-    with pytest.raises(InputError, match="lower"):
+    with pytest.raises(InputError, match="pass"):
         splits(Paper(min_articles=lowered + 1), graph)
-    with pytest.raises(InputError, match=r"min_articles to 3 and readers to \d+"):
+    with pytest.raises(InputError, match=r"min_articles=3 and readers=\d+"):
         splits(Paper(readers=1000), graph)
 
 

@@ -3,8 +3,6 @@
 import argparse
 import csv
 import random
-import subprocess
-import sys
 import tempfile
 from collections import Counter
 from datetime import UTC, date, datetime
@@ -14,10 +12,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from cohits.cli.ingest_options import add_options, options_from
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cohits.cli.flags import add_flags, parsed
 from cohits.ingest import spool
 from cohits.ingest.inputs import kind_of
 from cohits.ingest.options import IngestOptions
@@ -166,13 +164,7 @@ def test_kind_of(tmp_path, name, content, kind):
 
 def test_command_line_options():
     parser = argparse.ArgumentParser()
-    add_options(parser)
+    add_flags(parser, IngestOptions)
     args = parser.parse_args(["--column", "user_id=who", "--column", "time=", "--exclude", "/tag", "--dry-run"])
     expected = IngestOptions(columns={"user_id": "who", "time": ""}, exclude=["/tag"], dry_run=True)
-    assert IngestOptions(**options_from(args)) == expected
-
-
-def test_options_import_nothing_heavy():
-    modules = "cohits.ingest.options, cohits.ingest.addresses, cohits.cli.ingest_options"
-    code = f"import sys, {modules}; print(sorted({{'polars', 'numpy'}} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+    assert parsed(args, IngestOptions) == expected

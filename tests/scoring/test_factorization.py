@@ -135,8 +135,8 @@ def test_compression_by_rank():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: factorize(planted(), 0), "rank must"),
-        (lambda: factorize(planted(), 2, solver="newton"), "no solver"),
+        (lambda: factorize(planted(), 0), "rank=0 should"),
+        (lambda: factorize(planted(), 2, solver="newton"), "solver='newton' should"),
         (lambda: factorize(planted(), 2, regularization=-1), "regularization"),
         (lambda: factorize(planted(), 2, missing_weight=2), "missing_weight"),
         (lambda: factorize(planted(), 2, iterations=0), "iterations"),

@@ -52,7 +52,7 @@ def test_mf_finds_the_co_read_article_in_a_log_of_four_views():
 )
 def test_bad_settings_are_refused_before_any_fit(name, settings):
     with pytest.raises(InputError, match=next(iter(settings))):
-        registry.make(name, settings)
+        registry.make(name, **settings)
 
 
 def test_features_of_other_articles_are_refused():

@@ -72,5 +72,5 @@ def test_ties_fall_to_the_smaller_id():
 
 
 def test_an_unknown_setting_is_refused():
-    with pytest.raises(InputError, match="no setting 'nu'"):
-        registry.make("cohits", {"nu": 1})
+    with pytest.raises(InputError, match="cohits has no option nu="):
+        registry.make("cohits", nu=1)

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 from cohits.errors import ConvergenceError, InputError
-from cohits.scoring import solver
+from cohits.scoring import registry, solver
 
 
 def random_case(seed, *, isolated=True):
@@ -83,5 +83,5 @@ def test_a_solve_that_does_not_converge_is_an_error():
 
 
 def test_mu_of_one_is_refused():
-    with pytest.raises(InputError, match="use 'hits'"):
-        solver.check_settings(1, 0.5)
+    with pytest.raises(InputError, match="use the method hits"):
+        registry.make("cohits", mu=1)

@@ -1,5 +1,5 @@
 from cohits.cli.spelling import with_flags
-from cohits.tasks.refresh.plan import RefreshReport
+from cohits.tasks.refresh.report import RefreshReport
 
 
 def test_each_interface_spells_the_option_that_covers_everyone():

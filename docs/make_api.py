@@ -1,0 +1,125 @@
+"""Writes docs/api.md from the signatures, docstrings and field comments of what `cohits` exports. Run `make api`."""
+
+import ast
+import inspect
+import re
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+import cohits
+
+PAGE = Path(__file__).with_name("api.md")
+OPENING = """\
+# Python API
+
+Use this page to look up a call, its keywords, or what it returns. The [tutorial](tutorial.md) shows them at work.
+Everything here is imported from `cohits`, and is typed for your editor and for mypy. `make api` writes the page from
+the code, and a test fails if the two differ.
+
+| In a signature | Stands for |
+|---|---|
+| `Id` | Text, or a whole number that stands for its digits |
+| `Ids` | One id, or an iterable of up to 1,000 |
+| `Path` | Text, or a `pathlib.Path` |
+| `Input` | A path, a pandas or polars frame, an iterable of dicts, or a list of those |
+| `Duration` | A `timedelta`, or text such as `"90s"`, `"15m"`, `"2h"`, `"30d"` or `"1w"` |
+| `Unset`, `...` | The default, which depends on the method or the protocol |
+
+A keyword that a call does not have, or a value of the wrong type or range, raises `InputError` before anything
+is changed.
+"""
+SECTIONS = {
+    "Lists": "Recommendations Recommendation Why RecommendationLists SimilarReaders SimilarReader",
+    "Reports": "IngestReport RefreshReport Status Removed",
+    "Evaluations": "Evaluation Table Row Estimate Comparison Grid",
+    "Graphs": "Subgraph ArticleNode ReaderNode Graph",
+}
+# Members that only cohits itself has a use for.
+INTERNAL = {"spelled", "add", "frame_columns", "rerun", "measured", "subject", "warnings", "active_only"}
+OF_GRAPH = {"shape", "timed", "browsed", "histories"}
+
+
+def page() -> str:
+    parts = [OPENING, "## Opening a site", *function("cohits.open", definition(cohits.open))]
+    parts += ["## Site", inspect.getdoc(cohits.Site)]
+    for node in members(cohits.Site):
+        parts += function(f"site.{node.name}", node)
+    for title, names in SECTIONS.items():
+        parts += [f"## {title}", *(part for name in names.split() for part in result(getattr(cohits, name)))]
+    errors = sorted((getattr(cohits, name) for name in cohits.__all__ if name.endswith("Error")), key=line_number)
+    rows = ([f"`{error.__name__}`", bases(error), error.__doc__.splitlines()[0]] for error in errors)
+    return (
+        "\n\n".join(part.strip() for part in [*parts, "## Errors", table(["Error", "Is also", "Meaning"], rows)]) + "\n"
+    )
+
+
+def function(name: str, node: ast.FunctionDef) -> Iterator[str]:
+    text, *sections = re.split(r"\n\n(Args|Raises):\n", ast.get_docstring(node))
+    yield from (f"### {name}", f"<!-- not run: a signature -->\n```python\n{signature(name, node)}\n```", text)
+    for title, body in zip(sections[::2], sections[1::2], strict=True):
+        entries = (line.strip().split(": ", 1) for line in body.splitlines())
+        rows = ([f"`{names.replace(', ', '`, `')}`", meaning] for names, meaning in entries)
+        yield table(["Parameter", "Meaning"] if title == "Args" else ["Raises", "When"], rows)
+
+
+def signature(name: str, node: ast.FunctionDef) -> str:
+    arguments = re.sub(r"^self(, |$)", "", ast.unparse(node.args)).replace("=", " = ")
+    line = f"{name}({arguments}) -> {ast.unparse(node.returns)}"
+    if len(line) <= 120:
+        return line
+    return f"{name}(\n    " + re.sub(r", (?=\w+: |\*)", ",\n    ", arguments) + f",\n) -> {ast.unparse(node.returns)}"
+
+
+def result(kind: type) -> Iterator[str]:
+    yield from (f"### {kind.__name__}", inspect.cleandoc(kind.__doc__))
+    rows = []
+    for owner in (base for base in kind.__mro__ if base.__module__.startswith("cohits")):
+        lines = textwrap.dedent(inspect.getsource(owner)).splitlines()
+        for node in definition(owner).body:
+            name = node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_")
+            if name.startswith("_") or name in INTERNAL or (kind is cohits.Graph and name not in OF_GRAPH):
+                continue
+            if isinstance(node, ast.AnnAssign):
+                comment = lines[node.lineno - 1].partition("  # ")[2]
+                rows.append([f"`{name}`", type_of(node.annotation), comment and f"{comment[0].upper()}{comment[1:]}."])
+            else:
+                called = (
+                    ""
+                    if node.decorator_list
+                    else re.sub(r"self(, )?", "", f"({ast.unparse(node.args)})").replace("=", " = ")
+                )
+                meaning = (ast.get_docstring(node) or "").partition("\n\n")[0].replace("\n", " ")
+                rows.append([f"`{name}{called}`", type_of(node.returns), meaning])
+    if rows:
+        yield table(["Member", "Type", "Meaning"], rows)
+
+
+def members(kind: type) -> list[ast.FunctionDef]:
+    functions = (node for node in definition(kind).body if isinstance(node, ast.FunctionDef))
+    return [node for node in functions if not node.name.startswith("_") and node.name != "store"]
+
+
+def definition(thing: object) -> ast.stmt:
+    return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
+
+
+def type_of(annotation: ast.expr) -> str:
+    return f"`{annotation.value if isinstance(annotation, ast.Constant) else ast.unparse(annotation)}`"
+
+
+def bases(error: type) -> str:
+    return ", ".join(f"`{base.__name__}`" for base in error.__bases__)
+
+
+def line_number(kind: type) -> int:
+    return inspect.getsourcelines(kind)[1]
+
+
+def table(header: list[str], rows: Iterator[list[str]] | list[list[str]]) -> str:
+    lines = ("| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows)
+    return "\n".join([f"| {' | '.join(header)} |", "|---" * len(header) + "|", *lines])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
