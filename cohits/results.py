@@ -13,40 +13,40 @@ Basis = Literal["history", "trending", "popular", "newest"]
 class Why:
     """One reason why an article is on a list."""
 
-    kind: str  # readers, next, terms, indirect, trending, popular or new
-    text: str  # the reason as a sentence
-    article_id: str | None = None  # the article of the history that led here
-    readers: int | None = None  # how many readers the reason rests on
-    terms: tuple[str, ...] = ()  # the words that the two articles share
+    kind: str  # the kind of reason: "readers", "next", "terms", "indirect", "trending", "popular" or "new"
+    text: str  # the reason as a sentence that can be shown to a person
+    article_id: str | None = None  # the id of the article in the history that led to this one, if there is one
+    readers: int | None = None  # the number of readers that the reason is based on, if it counts readers
+    terms: tuple[str, ...] = ()  # the words that the two articles share, if the kind is "terms"
 
 
 @dataclass(slots=True)
 class Recommendation:
     """One article on a list."""
 
-    rank: int  # from 1
-    article_id: str
-    score: float  # higher is better; scores compare only within one list
-    title: str
-    url: str
-    basis: Basis = "history"  # otherwise the method had nothing to go by, and this is the list for everyone
-    reasons: tuple[Why, ...] = ()  # with explain=True, the weightiest first
+    rank: int  # the article's position in the list, counted from 1
+    article_id: str  # the article's id
+    score: float  # the method's score, where higher is better. Scores can be compared only within one list
+    title: str  # the article's title, or the opening of its text if it has no title
+    url: str  # the article's URL, or an empty string if it has none
+    basis: Basis = "history"  # "history" on a personal list. On a fallback list, "trending", "popular" or "newest"
+    reasons: tuple[Why, ...] = ()  # why it is recommended, strongest reason first. Empty unless `explain=True`
 
 
 @dataclass(slots=True)
 class SimilarReader:
     """One reader who is like another."""
 
-    rank: int  # from 1
-    user_id: str
-    score: float
+    rank: int  # the reader's position in the list, counted from 1
+    user_id: str  # the reader's id
+    score: float  # the similarity: the cosine of the factors, or 1 minus the Hellinger distance of the text
 
 
 class Recommendations(list[Recommendation], Tabular):
-    """A list of `Recommendation`, best first. As a frame it has a column for each of their fields."""
+    """A list of `Recommendation`, best first. As a data frame it has a column for each of their fields."""
 
-    basis: Basis  # what the list rests on
-    unknown: list[str]  # the ids in `read` that name no article
+    basis: Basis  # "history" for a personal list. With no usable history, "trending", "popular" or "newest"
+    unknown: list[str]  # the ids or URLs in `read` that match no article
 
     def __init__(self, items: Iterable[Recommendation], basis: Basis, unknown: Iterable[str] = ()) -> None:
         super().__init__(items)
@@ -63,10 +63,11 @@ class Recommendations(list[Recommendation], Tabular):
 class RecommendationLists(list[Recommendations], Tabular):
     """One `Recommendations` for each reader or history, in the order in which they were given.
 
-    As a frame it has a row for each article of each list, led by the columns `list` (its position) and `user_id`.
+    As a data frame it has a row for each article of each list. The first two columns are `list`, which is the position
+    of the list, and `user_id`.
     """
 
-    users: list[str | None]  # the reader of each list, or None for a history alone
+    users: list[str | None]  # the id of each list's reader, or None where only a history was given
 
     def __init__(self, lists: Iterable[Recommendations] = (), users: Iterable[str | None] = ()) -> None:
         super().__init__(lists)

@@ -19,12 +19,12 @@ class Findings(Tabular):
     It has one table, or in the paper's protocol one for each share of history.
     """
 
-    graph: Graph
-    protocol: Protocol
-    part: str
-    seed: int
-    tables: list[Table]
-    tuned: dict[str, dict[str, Any]]  # settings for `registry.make`, from the first table
+    graph: Graph  # the whole log that was evaluated, before it was split
+    protocol: Protocol  # the protocol that split the log. It has a `name`, and an attribute for each of its options
+    part: str  # the part of the log that the figures come from: "test" or "development"
+    seed: int  # the random seed that was used
+    tables: list[Table]  # the results. There is one table, or in the paper protocol one for each history share
+    tuned: dict[str, dict[str, Any]]  # each tuned built-in method's settings, from the first table. `save` stores these
     rerun: Callable[..., "Findings"]  # the same call with other arguments, for the report
 
     @property

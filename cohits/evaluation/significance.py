@@ -16,25 +16,26 @@ LEVEL = 0.05
 class Estimate:
     """A value and its 95% confidence interval."""
 
-    value: float
-    low: float
-    high: float
+    value: float  # the measured value
+    low: float  # the lower end of the 95% confidence interval
+    high: float  # the upper end of the 95% confidence interval
 
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     """A method against a baseline on one metric, paired by reader."""
 
-    method: str
-    baseline: str
-    metric: str
-    difference: Estimate
-    improvement: Estimate | None  # the paper's rate, in percent; None when the baseline scores 0
-    wilcoxon_p: float  # both corrected for the number of pairs
-    t_test_p: float
+    method: str  # the name of the method that is compared
+    baseline: str  # the name of the method that it is compared with
+    metric: str  # the name of the metric
+    difference: Estimate  # the method's score minus the baseline's, averaged over readers
+    improvement: Estimate | None  # (method - baseline) / baseline, in percent. None if the baseline scores 0
+    wilcoxon_p: float  # the p-value of Wilcoxon's signed-rank test, with Holm's correction over all pairs of methods
+    t_test_p: float  # the p-value of the paired t-test, with Holm's correction over all pairs of methods
 
     @property
     def significant(self) -> bool:
+        """Whether both p-values are below 0.05."""
         return max(self.wilcoxon_p, self.t_test_p) < LEVEL
 
 

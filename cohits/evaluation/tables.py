@@ -16,12 +16,12 @@ from cohits.times import in_words
 
 @dataclass(frozen=True)
 class Row:
-    """One method's mean of each metric, and the share of the articles on offer that it showed."""
+    """One method's results in a `Table`."""
 
-    method: str
-    metrics: dict[str, Estimate]
-    coverage: float
-    settings: dict[str, Any]  # those that tuning chose
+    method: str  # the method's name
+    metrics: dict[str, Estimate]  # the mean over readers and its 95% interval, by metric name, such as "nDCG@10"
+    coverage: float  # the share of the recommendable articles that appeared in at least one top ten, from 0 to 1
+    settings: dict[str, Any]  # the settings that tuning chose. Empty if the method was not tuned
 
 
 @dataclass(eq=False, kw_only=True)
@@ -32,19 +32,21 @@ class Table(Tabular):
     value, low and high. The last two bound the 95% interval, and are missing for the metric "coverage".
     """
 
-    title: str
-    metric: str  # orders the rows and decides the verdict
+    title: str  # what was tested, in words, such as "readers cut to 2 articles"
+    metric: str  # the name of the deciding metric, which orders the rows and decides the verdict
     measured: dict[str, Measured]
-    settings: dict[str, dict[str, Any]]
-    trials: dict[str, list[Trial]]
+    settings: dict[str, dict[str, Any]]  # the settings that tuning chose, by method name
+    trials: dict[str, list[Trial]]  # the settings that tuning tried and their development scores, by method name
     subject: str | None = None  # the method under study, if it is not simply the best
 
     @property
     def readers(self) -> int:
+        """The number of readers that the metrics are averaged over."""
         return len(next(iter(self.measured.values())).by_reader[self.metric])
 
     @property
     def cases(self) -> int:
+        """The number of test cases, each a history with its ground truth. In replay a reader can have several."""
         return next(iter(self.measured.values())).cases
 
     @cached_property
@@ -70,15 +72,15 @@ class Table(Tabular):
         return [comparison for metric in METRICS for comparison in compare(values[metric], metric)]
 
     def against_others(self, method: str | None = None, metric: str | None = None) -> list[Comparison]:
-        """Compare a method with each other one. The defaults are the subject, or else the best, and the deciding
-        metric.
+        """Return the comparisons of one method with each of the others, on one metric. The default method is the
+        best one, or cohits in the paper protocol. The default metric is the deciding one.
         """
         wanted = method or self.subject or self.rows[0].method, metric or self.metric
         return [comparison for comparison in self.comparisons if (comparison.method, comparison.metric) == wanted]
 
     @cached_property
     def curve(self) -> dict[str, dict[str, Estimate]]:
-        """The deciding metric by method and history length. Only the cold protocol has it."""
+        """The deciding metric by method name and then by history length. Empty unless the protocol is cold."""
         return {
             name: {length: mean(point.by_reader[self.metric]) for length, point in measured.curve.items()}
             for name, measured in self.measured.items()
@@ -87,7 +89,7 @@ class Table(Tabular):
 
     @cached_property
     def returning(self) -> "Table | None":
-        """The table of only those views whose reader had been away. Only the replay protocol has it."""
+        """A table of only the views made after 30 minutes or more away. None if there are none, or outside replay."""
         returning = {name: measured.returning for name, measured in self.measured.items() if measured.returning}
         if not returning:
             return None
@@ -95,6 +97,7 @@ class Table(Tabular):
         return Table(title=title, metric=self.metric, measured=returning, settings={}, trials={}, subject=self.subject)
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the table as nested dicts and lists, with the keys that it has in `Evaluation.to_json()`."""
         return {
             "title": self.title,
             "metric": self.metric,

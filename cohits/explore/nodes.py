@@ -11,36 +11,39 @@ import numpy as np
 class ArticleNode:
     """An article of a subgraph. Only a recommended one has a rank."""
 
-    id: str
-    title: str
-    role: Literal["read", "recommended", "other"]
-    score: float | None = None  # None for what was read, is ruled out, or ranks below the first MAX_K
-    rank: int | None = None
+    id: str  # the article's id
+    title: str  # the article's title, or the opening of its text if it has no title
+    role: Literal["read", "recommended", "other"]  # whether it is in the history, on the list, or neither
+    score: float | None = None  # the method's score. None if it was read, is filtered out, or is not in the top 1,000
+    rank: int | None = None  # its position in the list, counted from 1. None unless it is recommended
 
 
 @dataclass
 class ReaderNode:
     """A reader of a subgraph, other than the one whom the list is for."""
 
-    id: str
-    shared: int  # how many articles of the history they read
-    articles: list[str]  # what they browsed, within the subgraph
+    id: str  # the reader's id
+    shared: int  # the number of articles in the history that this reader also read
+    articles: list[str]  # the ids of the subgraph's articles that this reader viewed
 
 
 @dataclass
 class SubgraphNodes:
-    """The articles and readers of a subgraph. Its edges are the `articles` of each reader."""
+    """The articles and readers of a subgraph.
 
-    user: str | None  # None for a visitor. Their own edges are the articles that have the role "read".
-    articles: list[ArticleNode]  # the history, oldest first; the list, best first; then the others
-    readers: list[ReaderNode]  # everyone else
+    Its edges are the `articles` of each reader. The edges of `user` lead to the articles that have the role "read".
+    """
+
+    user: str | None  # the id of the reader whom the list is for, or None for a visitor with no id
+    articles: list[ArticleNode]  # the history (oldest first), then the list (best first), then the other articles
+    readers: list[ReaderNode]  # the readers in the subgraph, other than the one whom the list is for
 
     def ids(self, role: str) -> list[str]:
         """Return the ids of the articles with this role: "read", "recommended" or "other"."""
         return [article.id for article in self.articles if article.role == role]
 
     def readable(self, articles: int = 10, readers: int = 12) -> Self:
-        """Return a part that is small enough to draw.
+        """Return a part of the subgraph that is small enough to draw.
 
         It has the last `articles` of the history, the first `articles` of the list, and at most `readers` readers,
         chosen greedily as those who best link the two.

@@ -29,9 +29,13 @@ class EdgeArrays(NamedTuple):
 
 
 class Graph:
-    """Readers in the order of their ids. Reader i has the edges indptr[i]:indptr[i + 1], in the order of the columns.
+    """The log as a bipartite graph, with an edge between each reader and each article that they viewed.
 
-    An edge is dated by its `first` view, so reloading a page makes nothing trend. `last` orders a reader's history.
+    Readers are rows, and `readers` lists their ids in sorted order. Articles are columns, and `catalogue.ids` lists
+    their ids. The edges are in CSR order: those of reader i are `indptr[i]:indptr[i + 1]`, sorted by column.
+
+    The arrays `first` and `last` hold the times of each edge's first and last view. Trends use `first`, so reloading a
+    page does not make an article trend. A reader's history is ordered by `last`.
     """
 
     change: Change | None = None
@@ -69,10 +73,12 @@ class Graph:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The number of readers and the number of articles."""
         return len(self.readers), len(self.catalogue)
 
     @property
     def timed(self) -> bool:
+        """Whether enough readers have view times for the methods to use them."""
         return self.activity.clock != NO_TIME
 
     @cached_property
@@ -117,7 +123,7 @@ class Graph:
 
     @cached_property
     def browsed(self) -> Sparse:
-        """B, the 0/1 readers x articles matrix."""
+        """The sparse readers x articles matrix B, which is 1 where the reader viewed the article and 0 elsewhere."""
         return csr(np.ones(len(self.articles)), self.articles, self.indptr, len(self.catalogue))
 
     @cached_property
@@ -172,7 +178,9 @@ class Graph:
         return past
 
     def histories(self, readers: Ints) -> Histories:
-        """What these readers have read, asked at the log's clock or, if that is later, at their own last view."""
+        """Return the histories of the readers with these row indices, as a method's `score` takes them. Each request
+        is dated at the log's current time, or at the reader's last view if that is later.
+        """
         indptr, at = take_rows(self.indptr, readers)
         at = at[order_within(row_indices(indptr), self.last[at])]
         asked_at = np.maximum(self.activity.last_seen[readers], self.activity.clock)

@@ -13,28 +13,30 @@ from cohits.times import Duration, duration, from_datetime, now, to_datetime
 class Status:
     """The counts of a store, and the times of its newest view, refreshes and calibration."""
 
-    store: str
-    format: int
-    articles: int  # in the catalogue
-    uncatalogued: int  # known only from their views
-    hidden: int
-    withdrawn: int
-    readers: int
-    forgotten: int
-    views: int
-    edges: int
-    lists: int
-    newest_view: datetime | None
-    last_refresh: datetime | None  # when the last run began
-    last_refresh_seconds: float | None  # None while it runs, or if it was killed
-    last_refresh_error: str | None
-    last_good_refresh: datetime | None
-    lists_behind_since: datetime | None  # the oldest write that no refresh has covered
-    calibrated: datetime | None
-    retention: timedelta | None
+    store: str  # the store's file path or Neo4j address
+    format: int  # the version number of the store's format
+    articles: int  # the number of articles whose records were loaded, including hidden and withdrawn ones
+    uncatalogued: int  # the number of articles that are known only from their views
+    hidden: int  # the number of articles that were taken off the lists with `hide`
+    withdrawn: int  # the number of articles that the input marked as withdrawn from publication
+    readers: int  # the number of readers
+    forgotten: int  # the number of reader ids that were forgotten, and that later loads leave out
+    views: int  # the number of views, including repeated views of an article by the same reader
+    edges: int  # the number of distinct pairs of a reader and an article that they viewed
+    lists: int  # the number of readers who have a stored list
+    newest_view: datetime | None  # the time of the newest view, or None if no view has a time
+    last_refresh: datetime | None  # when the last refresh began, or None if there has been none
+    last_refresh_seconds: float | None  # how long the last refresh took. None while it runs, or if it was killed
+    last_refresh_error: str | None  # the error message of the last refresh, if it failed
+    last_good_refresh: datetime | None  # when the last successful refresh began, or None if there has been none
+    lists_behind_since: datetime | None  # the time of the oldest change that the stored lists do not reflect, if any
+    calibrated: datetime | None  # when the blend was last calibrated, or None if it never was
+    retention: timedelta | None  # how long views are kept, or None if they are kept for ever
 
     def stale(self, *, max_list_age: Duration | None = None, max_view_age: Duration | None = None) -> list[str]:
-        """Return a sentence for each limit that is passed, for a monitor. Lists do not age while nothing is new."""
+        """Return a message for each age limit that is exceeded, for use in monitoring. The age of the lists counts
+        from the oldest change that they do not reflect, so they do not age while nothing changes.
+        """
         problems = []
         if max_list_age is not None:
             limit = now() - duration(max_list_age)

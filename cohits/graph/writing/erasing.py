@@ -18,10 +18,10 @@ _EDGES_A_READER = 20  # the least that one is taken to cost
 
 
 class Removed(NamedTuple):
-    """How many views were deleted, and how many readers who had no others."""
+    """The numbers of views and readers that `remove_views` or `retain` deleted."""
 
-    views: int
-    readers: int
+    views: int  # the number of views that were deleted, or would be in a dry run
+    readers: int  # the number of readers who were deleted because they had no views left, or would be in a dry run
 
 
 def forget(current: Edit, users: list[str]) -> int:

@@ -10,23 +10,23 @@ from cohits.messages import Message, Option, Spelling, as_keyword
 class IngestReport:
     """What a load added, changed and left out. Printing it gives a summary."""
 
-    articles_added: int = 0
-    articles_changed: int = 0
-    articles_unchanged: int = 0
-    articles_withdrawn: int = 0
-    brought_back: list[str] = field(default_factory=list)  # withdrawn articles that are live again
-    edits_misdated: int = 0  # rows whose edit time lay in the future
-    readers_added: int = 0
-    readers_deleted: int = 0  # forgotten, according to a backup
-    views_added: int = 0
-    views_known: int = 0  # already in the store
-    urls_matched: int = 0  # views that named a URL and found their article
-    urls_missed: Counter[str] = field(default_factory=Counter)  # URL -> views
-    uncatalogued: list[str] = field(default_factory=list)  # new ids in the views that no article has
-    left_out: Counter[str] = field(default_factory=Counter)  # cause -> rows
-    notes: list[str] = field(default_factory=list)
-    warnings: list[Message] = field(default_factory=list)  # notes that name an option
-    dry_run: bool = False  # then the store was not consulted, and everything counts as added
+    articles_added: int = 0  # the number of articles that were added
+    articles_changed: int = 0  # the number of stored articles that the input changed
+    articles_unchanged: int = 0  # the number of articles in the input that left the store as it was
+    articles_withdrawn: int = 0  # the number of articles that the input withdrew from publication
+    brought_back: list[str] = field(default_factory=list)  # the ids of withdrawn articles that were published again
+    edits_misdated: int = 0  # the number of rows with an edit time in the future, which were dated by their arrival
+    readers_added: int = 0  # the number of readers who were new to the store
+    readers_deleted: int = 0  # the number of readers deleted because the loaded backup lists them as forgotten
+    views_added: int = 0  # the number of views that were added
+    views_known: int = 0  # the number of views that were already in the store
+    urls_matched: int = 0  # the number of views whose URL matched an article
+    urls_missed: Counter[str] = field(default_factory=Counter)  # the view count of each URL that matched no article
+    uncatalogued: list[str] = field(default_factory=list)  # new article ids that have views but no article record yet
+    left_out: Counter[str] = field(default_factory=Counter)  # the number of rows that were left out, for each cause
+    notes: list[str] = field(default_factory=list)  # remarks on the load, such as each file's format and columns
+    warnings: list[Message] = field(default_factory=list)  # notes that mention an option
+    dry_run: bool = False  # whether this was a dry run, which does not consult the store and counts everything as added
 
     def add(self, other: "IngestReport") -> None:
         """Add the counts and notes of another part of the same load."""

@@ -10,17 +10,17 @@ from cohits.messages import Option, Spelling, as_keyword
 class RefreshReport:
     """What a refresh did. Printing it gives one line."""
 
-    method: str
-    output: str | os.PathLike[str] | None = None
-    readers: int = 0  # who got a list
-    scope: str = "every reader"
-    lists_removed: int = 0
-    views_deleted: int = 0  # past the retention period
-    readers_deleted: int = 0  # left with no view
-    calibrated: bool = False
-    seconds: float = 0.0
-    skipped: bool = False  # nothing was new, so nothing was written
-    dry_run: bool = False  # then the counts are of the store as it is, without the folder's new files
+    method: str  # the name of the method that computed the lists
+    output: str | os.PathLike[str] | None = None  # the file that was given as `output`, if any
+    readers: int = 0  # the number of readers who got a list
+    scope: str = "every reader"  # which readers were covered, in words
+    lists_removed: int = 0  # the number of old lists that were removed because their readers were not covered
+    views_deleted: int = 0  # the number of views deleted because they were older than the retention period
+    readers_deleted: int = 0  # the number of readers deleted because the retention period left them with no views
+    calibrated: bool = False  # whether this refresh calibrated the blend
+    seconds: float = 0.0  # how long the refresh took, in seconds
+    skipped: bool = False  # whether the refresh wrote nothing because nothing had changed since the last one
+    dry_run: bool = False  # whether this was a dry run, whose counts leave out the new files in `folder`
     active_only: bool = False  # only the readers seen lately were covered, as `scope` says
 
     def __str__(self) -> str:
