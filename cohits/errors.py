@@ -9,7 +9,7 @@ class CohitsError(Exception):
     `advice` says which option would help. It is kept apart because the HTTP service has no such options to offer.
     """
 
-    def __init__(self, cause: str | Message, advice: Message | None = None) -> None:
+    def __init__(self, cause: str | Message = "", advice: Message | None = None) -> None:
         super().__init__(cause, advice)
         self.cause = cause if isinstance(cause, Message) else Message("{}", cause)
         self.advice = advice

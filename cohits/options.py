@@ -38,7 +38,7 @@ _LONGEST_SHOWN = 100  # characters of a wrong value
 class Options(BaseModel):
     """A frozen set of named values that refuses unknown keys, so that a misspelt filter cannot pass for no filter."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @classmethod
     def of(cls, **values: Any) -> Self:
@@ -69,7 +69,8 @@ class Options(BaseModel):
         try:
             return cls.model_validate(values, strict=strict)
         except ValidationError as error:
-            raise _refusal(error.errors()[0], values) from None
+            refusal = _refusal(error.errors()[0], values)
+        raise refusal  # out here, so that it does not keep pydantic's error, which quotes every value
 
     @model_validator(mode="before")
     @classmethod

@@ -40,7 +40,10 @@ def _statuses(given: Any) -> Any:
 
 
 def _as_dict(given: Any) -> Any:
-    return dict(given or {}) if isinstance(given, Mapping | None) else given
+    """A key may be a number, as a status may, and a value of None gives no choice."""
+    if not isinstance(given, Mapping | None):
+        return given
+    return {str(key): value for key, value in (given or {}).items() if value is not None}
 
 
 def _sides(text: Any, split: Any) -> tuple[str, str]:

@@ -55,7 +55,7 @@ def test_a_reader_without_history_is_told_on_standard_error(cli):
     [
         (["recommend", "--read", "nope"], "no article 'nope'"),
         (["recommend"], "name a reader"),
-        (["recommend", "u", "-k", "0"], "k must be"),
+        (["recommend", "u", "-k", "0"], "-k 0 should be"),
         (["recommend", "u", "--store", "typo.db"], "no store at typo.db"),
         (["status", "--store", SAMPLE / "views.csv"], "not a database"),
         (["ingest"], "nothing to load"),

@@ -52,8 +52,8 @@ def test_a_store_that_hangs_is_given_up_on(monkeypatch):
 
 @pytest.mark.parametrize("max_views", [None, 300])
 def test_histories_are_always_those_in_the_store(address, max_views):
-    questions = [Question(f"reader-{n}") for n in range(40)]
-    questions += [Question("kim"), Question(), Question("reader-3", ("a1",)), Question("reader-50")]
+    questions = [Question(user=f"reader-{n}") for n in range(40)]
+    questions += [Question(user="kim"), Question(), Question(user="reader-3", read=("a1",)), Question(user="reader-50")]
     with cohits.open(address, max_views=max_views) as site:
         recommender = with_sample(site).recommenders.of("popular", whole=True)
         current = CurrentHistories(recommender)

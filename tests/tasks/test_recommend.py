@@ -69,7 +69,7 @@ def test_hiding_reaches_every_path_and_outlasts_a_load(site):
     loaded, first = site.recommenders.of(whole=True), site.stored("reader-17")[0]
     site.hide(first)
     site.ingest(articles=SAMPLE / "articles.csv")
-    question = Question("reader-17", k=40)
+    question = Question(user="reader-17", k=40)
     for found in (site.recommend("reader-17", k=40), site.similar("a30", k=40), loaded.recommend(question)):
         assert first not in ids(found)
     assert len(site.stored("reader-17")) == 9
@@ -110,7 +110,7 @@ def test_a_postponed_article_leaves_stored_and_served_lists_at_once(site):
     site.refresh()
     loaded, first = site.recommenders.of(whole=True), site.stored("reader-17")[0]
     site.ingest(articles=[{"article_id": first, "published": datetime.now(UTC) + timedelta(days=1)}])
-    assert first not in site.stored("reader-17") + ids(loaded.recommend(Question("reader-17")))
+    assert first not in site.stored("reader-17") + ids(loaded.recommend(Question(user="reader-17")))
 
 
 def test_a_url_names_its_article_everywhere(site):

@@ -49,7 +49,7 @@ def test_an_article_whose_time_has_come_is_something_new(site, monkeypatch):
     site.ingest([{"article_id": "a"}, {"article_id": "b", "published": int(time.time()) + 3600}], [view("u", "a")])
     site.refresh()
     assert site.stored("u") == []
-    monkeypatch.setattr("cohits.tasks.lists.now", lambda: int(time.time() + 7200) * 10**6)
+    monkeypatch.setattr("cohits.tasks.filters.now", lambda: int(time.time() + 7200) * 10**6)
     site.refresh()
     assert site.stored("u") == ["b"]
 
