@@ -4,12 +4,14 @@ from typing import TYPE_CHECKING
 
 from cohits.errors import (
     CohitsError,
+    ConvergenceError,
     InputError,
     MissingExtraError,
     NotFoundError,
     RefreshRunningError,
     StoreError,
     StoreUnavailableError,
+    UnknownOptionError,
 )
 from cohits.lazy import exports
 from cohits.version import __version__
@@ -18,9 +20,10 @@ if TYPE_CHECKING:
     from cohits.evaluation.results import Evaluation
     from cohits.evaluation.significance import Comparison, Estimate
     from cohits.evaluation.tables import Row, Table
-    from cohits.evaluation.tuning import Grid
+    from cohits.evaluation.tuning import Grid, Trial
     from cohits.explore.nodes import ArticleNode, ReaderNode
     from cohits.explore.subgraph import Subgraph
+    from cohits.graph.histories import Histories
     from cohits.graph.model import Graph
     from cohits.graph.writing.erasing import Removed
     from cohits.graph.writing.report import IngestReport
@@ -35,9 +38,10 @@ else:
             "evaluation.results": ("Evaluation",),
             "evaluation.significance": ("Comparison", "Estimate"),
             "evaluation.tables": ("Row", "Table"),
-            "evaluation.tuning": ("Grid",),
+            "evaluation.tuning": ("Grid", "Trial"),
             "explore.nodes": ("ArticleNode", "ReaderNode"),
             "explore.subgraph": ("Subgraph",),
+            "graph.histories": ("Histories",),
             "graph.model": ("Graph",),
             "graph.writing.erasing": ("Removed",),
             "graph.writing.report": ("IngestReport",),
@@ -56,10 +60,11 @@ else:
     )
 
 __all__ = [
-    "ArticleNode", "CohitsError", "Comparison", "Estimate", "Evaluation", "Graph", "Grid", "IngestReport", "InputError",
-    "MissingExtraError", "NotFoundError", "ReaderNode", "Recommendation", "RecommendationLists", "Recommendations",
-    "RefreshReport", "RefreshRunningError", "Removed", "Row", "SimilarReader", "SimilarReaders", "Site", "Status",
-    "StoreError", "StoreUnavailableError", "Subgraph", "Table", "Why", "__version__", "open",
+    "ArticleNode", "CohitsError", "Comparison", "ConvergenceError", "Estimate", "Evaluation", "Graph", "Grid",
+    "Histories", "IngestReport", "InputError", "MissingExtraError", "NotFoundError", "ReaderNode", "Recommendation",
+    "RecommendationLists", "Recommendations", "RefreshReport", "RefreshRunningError", "Removed", "Row", "SimilarReader",
+    "SimilarReaders", "Site", "Status", "StoreError", "StoreUnavailableError", "Subgraph", "Table", "Trial",
+    "UnknownOptionError", "Why", "__version__", "open",
 ]  # fmt: skip
 
 

@@ -108,7 +108,12 @@ def _refusal(error: Mapping[str, Any], values: dict[str, Any]) -> InputError:
     value = values.get(name)
     shown = isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_SHOWN and name != "password"
     _, should, expected = error["msg"].partition("should ")
-    problem = should + expected.replace(" after validation", "") if should else f"is not valid: {error['msg'].lower()}"
+    expected = expected.replace(" after validation", "").replace("greater than or equal to", "at least")
+    problem = (
+        should + expected.replace("less than or equal to", "at most")
+        if should
+        else f"is not valid: {error['msg'].lower()}"
+    )
     return InputError(Message("{} {}", Option(name, value if shown else None), problem))
 
 

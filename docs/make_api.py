@@ -24,6 +24,7 @@ the code, and a test fails if the two differ.
 | `Path` | Text, or a `pathlib.Path` |
 | `Input` | A path, a pandas or polars frame, an iterable of dicts, or a list of those |
 | `Duration` | A `timedelta`, or text such as `"90s"`, `"15m"`, `"2h"`, `"30d"` or `"1w"` |
+| `Ints`, `Sparse` | A numpy array of integers, and a scipy CSR array |
 | `Unset`, `...` | The default, which depends on the method or the protocol |
 
 A keyword that a call does not have, or a value of the wrong type or range, raises `InputError` before anything
@@ -32,12 +33,15 @@ is changed.
 SECTIONS = {
     "Lists": "Recommendations Recommendation Why RecommendationLists SimilarReaders SimilarReader",
     "Reports": "IngestReport RefreshReport Status Removed",
-    "Evaluations": "Evaluation Table Row Estimate Comparison Grid",
-    "Graphs": "Subgraph ArticleNode ReaderNode Graph",
+    "Evaluations": "Evaluation Table Row Estimate Comparison Grid Trial",
+    "Graphs": "Subgraph ArticleNode ReaderNode Graph Histories",
 }
 # Members that only cohits itself has a use for.
 INTERNAL = {"spelled", "add", "frame_columns", "rerun", "measured", "subject", "warnings", "active_only"}
-OF_GRAPH = {"shape", "timed", "browsed", "histories"}
+ONLY = {
+    "Graph": {"shape", "timed", "browsed", "histories"},
+    "Histories": {"indptr", "articles", "times", "lengths", "matrix"},
+}
 
 
 def page() -> str:
@@ -78,7 +82,7 @@ def result(kind: type) -> Iterator[str]:
         lines = textwrap.dedent(inspect.getsource(owner)).splitlines()
         for node in definition(owner).body:
             name = node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_")
-            if name.startswith("_") or name in INTERNAL or (kind is cohits.Graph and name not in OF_GRAPH):
+            if name.startswith("_") or name in INTERNAL or name not in ONLY.get(kind.__name__, {name}):
                 continue
             if isinstance(node, ast.AnnAssign):
                 comment = lines[node.lineno - 1].partition("  # ")[2]

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from cohits.cells import printable
 from cohits.cli.common import open_site
 from cohits.cli.output import print_list
 from cohits.cli.spelling import with_flags
@@ -41,6 +42,10 @@ def run(args: argparse.Namespace) -> None:
             print_list(site.recommend("reader-17", k=3))
             print("\n$ cohits refresh")
             print(with_flags(site.refresh()))
+    if args.copy_to:
+        print(
+            printable(f"\nCopied articles.csv and views.csv to {args.copy_to}: load them with the first command above.")
+        )
 
 
 def _copy(files: list[Path], folder: Path) -> None:

@@ -10,7 +10,7 @@ from pydantic import Field
 from pydantic.fields import FieldInfo
 
 from cohits.cli.common import log, open_site
-from cohits.cli.flags import add_flag, add_flags, given, parsed
+from cohits.cli.flags import add_flag, add_flags, given, help_of, parsed
 from cohits.cli.output import add_format, print_json, print_table
 from cohits.errors import InputError
 from cohits.evaluation.options import PROTOCOL_OPTIONS, Counts, SiteEvaluateOptions, default_protocol
@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_flags(parser, _Ranks)
     group = parser.add_argument_group("protocol options")
     for name, fields in _protocol_fields().items():
-        meanings: dict[str | None, list[str]] = {}
+        meanings: dict[str, list[str]] = {}
         for protocol, field in fields.items():
-            meanings.setdefault(field.description, []).append(protocol)
+            meanings.setdefault(help_of(field), []).append(protocol)
         text = "; ".join(f"{', '.join(protocols)}: {meaning}" for meaning, protocols in meanings.items())
         add_flag(group, name, next(iter(fields.values())), text)
 
@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> None:
         for table in evaluation.tables:
             _print_results(table)
     if options.save:
-        log.info("Saved the tuned settings of: %s", ", ".join(evaluation.tuned) or "none, as no method here has any")
+        log.info("Saved the tuned settings of %s", ", ".join(evaluation.tuned) or "no method: these have none to tune")
     if args.report:
         log.info("Wrote %s", evaluation.write_report(args.report))
 

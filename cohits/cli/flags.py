@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from cohits.cli.spelling import flag
-from cohits.options import Options, Placeholder
+from cohits.options import Options, Placeholder, as_tuple
 
 Set = TypeVar("Set", bound=Options)
 
@@ -22,7 +22,7 @@ def add_flags(
             metavar = name.removesuffix("s").upper()
             parser.add_argument(name, nargs=count, default=argparse.SUPPRESS, metavar=metavar, help=_meaning(field))
         elif name not in but:
-            add_flag(parser, name, field, _help(field))
+            add_flag(parser, name, field, help_of(field))
 
 
 def add_flag(parser: argparse._ActionsContainer, name: str, field: FieldInfo, text: str) -> None:
@@ -55,13 +55,16 @@ def _meaning(field: FieldInfo) -> str:
     return text[:1].lower() + text[1:]
 
 
-def _help(field: FieldInfo) -> str:
+def help_of(field: FieldInfo) -> str:
     text = _meaning(field)
     if field.default is True:
         return f"do not {text}"
     if _repeatable(field):
         return f"{text} (repeatable)"
-    return f"{text} (default: {field.default})" if field.default and not field.is_required() else text
+    if field.is_required() or not field.default:
+        return text
+    values = (f"{value:.3g}" if isinstance(value, float) else str(value) for value in as_tuple(field.default))
+    return f"{text} (default: {','.join(values)})"
 
 
 def _repeatable(field: FieldInfo) -> bool:

@@ -16,7 +16,9 @@ from cohits.results import Recommendations
 
 
 def add_format(parser: argparse.ArgumentParser, *more: str) -> None:
-    parser.add_argument("--format", choices=("table", "json", *more), default="table")
+    parser.add_argument(
+        "--format", choices=("table", "json", *more), default="table", help="how to print it (default: table)"
+    )
 
 
 def exact_output() -> TextIO:
@@ -67,7 +69,7 @@ def print_list(items: Recommendations, form: str = "table") -> None:
         what = {"trending": "what is trending", "popular": "the most read articles", "newest": "the newest articles"}
         log.info("This reader has no history to go by, so the list is %s", what[items.basis])
     if not items:
-        log.info("The list is empty: no article is unread, passes the filters, and can be ranked by this method")
+        log.info("The list is empty: every article that this method can rank has been read, or fails the filters")
     if form == "json":
         print_json([asdict(item) for item in items])
     elif form == "csv":

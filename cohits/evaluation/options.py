@@ -56,20 +56,20 @@ class PaperOptions(Options):
     )  # one for each use
     readers: _Limit = Field(default=50, description="test readers")
     held_out: Share = Field(default=0.2, description="the share of a reader's articles that is hidden")
-    tuning_share: Share = Field(default=0.5, description="the share of those to tune on")
+    tuning_share: Share = Field(default=0.5, description="the share of the hidden articles to tune on")
     history_shares: Annotated[
         tuple[Annotated[float, Field(gt=0, le=1)], ...],
         Field(min_length=1),
         BeforeValidator(_numbers),
         Placeholder("A,B"),
-    ] = Field(default=(0.05, 1.0), description="the shares of the rest to show, each an experiment of its own")
-    drop_others: bool = Field(default=False, description="take lighter readers out of the graph, as the paper does")
+    ] = Field(default=(0.05, 1.0), description="how much of each history to show, in one experiment each")
+    drop_others: bool = Field(default=False, description="take readers with too few articles out of the graph")
 
 
 class ColdOptions(Options):
     """The options of the protocol `cold`."""
 
-    history: _Limit = Field(default=2, description="the articles that a reader is cut to, or 'all' but the held-out")
+    history: _Limit = Field(default=2, description="how many of a reader's articles to show, or 'all'")
     held_out: Share = Field(default=0.2, description="the share hidden from an uncut history, and on the curve")
     lengths: Counts = Field(default=(1, 2, 5, 10), description="the history lengths on the curve")
     readers: _Limit = Field(default=1500, description="test readers")
@@ -91,8 +91,8 @@ class ReplayOptions(Options):
     """The options of the protocol `replay`."""
 
     every: Period = Field(default="1h", description="the time between rebuilds, such as 1m or 1d")
-    held_out: Share = Field(default=1 / 3, description="the newest share of the views, which is the test period")
-    tuning_share: Share = Field(default=0.2, description="the share just before it, which is the development period")
+    held_out: Share = Field(default=1 / 3, description="the share of the views in the test period")
+    tuning_share: Share = Field(default=0.2, description="the share of the views in the development period")
     min_history: Whole = Field(default=1, description="only readers with at least this many earlier articles")
     max_history: _Limit = Field(default=None, description="only readers with at most this many")
     min_away: Period | None = Field(default=None, description="only views whose reader had been away this long")

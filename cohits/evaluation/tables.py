@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
+from cohits.errors import InputError
 from cohits.evaluation.measuring import Measured
 from cohits.evaluation.metrics import METRICS
 from cohits.evaluation.significance import Comparison, Estimate, compare, mean
@@ -24,7 +25,7 @@ class Row:
     settings: dict[str, Any]  # the settings that tuning chose. Empty if the method was not tuned
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Table(Tabular):
     """The results of all methods on one split.
 
@@ -38,6 +39,9 @@ class Table(Tabular):
     settings: dict[str, dict[str, Any]]  # the settings that tuning chose, by method name
     trials: dict[str, list[Trial]]  # the settings that tuning tried and their development scores, by method name
     subject: str | None = None  # the method under study, if it is not simply the best
+
+    def __repr__(self) -> str:
+        return f"<Table: {self.title}; {', '.join(row.method for row in self.rows)}>"
 
     @property
     def readers(self) -> int:
@@ -76,6 +80,9 @@ class Table(Tabular):
         best one, or cohits in the paper protocol. The default metric is the deciding one.
         """
         wanted = method or self.subject or self.rows[0].method, metric or self.metric
+        for name, known in zip(wanted, (self.measured, METRICS), strict=True):
+            if name not in known:
+                raise InputError(f"this table has no {name!r}; choose from {', '.join(known)}")
         return [comparison for comparison in self.comparisons if (comparison.method, comparison.metric) == wanted]
 
     @cached_property

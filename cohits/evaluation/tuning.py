@@ -49,9 +49,9 @@ def with_settings(method: Any, settings: Mapping[str, Any]) -> Any:
 class Trial:
     """One combination of settings, with its mean of each metric on the development part."""
 
-    stage: int
-    settings: dict[str, Any]
-    metrics: dict[str, float]
+    stage: int  # the position of its stage in the grid
+    settings: dict[str, Any]  # the values that were tried
+    metrics: dict[str, float]  # the mean of each metric, by name
 
 
 def search(name: str, grid: Grid, part: Part, *, metric: str, seed: int) -> tuple[dict[str, Any], list[Trial]]:

@@ -15,9 +15,9 @@ from cohits.times import NO_TIME
 class Histories:
     """History i is the entries indptr[i]:indptr[i + 1], oldest first, each article once."""
 
-    indptr: Ints
-    articles: Ints  # columns of the catalogue
-    times: Ints  # NO_TIME where unknown
+    indptr: Ints  # where each history starts, and where the last one ends
+    articles: Ints  # the column of each entry's article
+    times: Ints  # the time of each entry in UTC microseconds, or -2^62 if it is unknown
     counts: Ints  # views of the article
     asked_at: Ints  # for each history, the log's clock when its list is wanted; NO_TIME in a log without times
 
@@ -41,6 +41,7 @@ class Histories:
 
     @cached_property
     def lengths(self) -> Ints:
+        """The number of articles in each history."""
         return self.indptr[1:] - self.indptr[:-1]
 
     @cached_property

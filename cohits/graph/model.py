@@ -53,6 +53,7 @@ class Graph:
         readers: list[str],
         rows: Ints | Sequence[int],
         columns: Ints | Sequence[int],
+        *,
         times: Ints | Sequence[int] | None = None,
     ) -> "Graph":
         """The graph of single views, given in any order and with repeats. `readers` is sorted."""
@@ -66,6 +67,9 @@ class Graph:
         return cls(
             catalogue, readers, indptr, EdgeArrays(articles.astype(np.int32), first, last, counts.astype(np.int32))
         )
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self.shape[0]:,} readers, {self.shape[1]:,} articles, {self.indptr[-1]:,} edges>"
 
     @property
     def edges(self) -> EdgeArrays:

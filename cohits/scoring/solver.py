@@ -10,8 +10,9 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import AfterValidator, Field
 
-from cohits.errors import ConvergenceError
+from cohits.errors import ConvergenceError, InputError
 from cohits.graph.arrays import Floats, Sparse, rows_sum_to_one
+from cohits.messages import Message, Option
 
 TOLERANCE = 1e-13
 MAX_STEPS = 20_000
@@ -19,7 +20,9 @@ MAX_STEPS = 20_000
 
 def _below_one(mu: float) -> float:
     if mu >= 1:
-        raise ValueError(f"it must be below 1, not {mu}: at 1 there is no solution, so use the method hits")
+        raise InputError(
+            Message("{} must be below 1: at 1 there is no solution, so use the method hits", Option("mu", mu))
+        )
     return mu
 
 

@@ -31,11 +31,14 @@ def response_to(error: Exception) -> Response:
 
 
 async def invalid_request(_: Request, error: RequestValidationError) -> Response:
-    problems = [
-        f"{'.'.join(map(str, problem['loc']))[:100]}: {problem['msg'].removeprefix('Value error, ')}"
-        for problem in error.errors()[:5]
-    ]
+    problems = (f"{'.'.join(map(str, problem['loc']))[:100]}: {_cause(problem)}" for problem in error.errors()[:5])
     return refusal(422, "\n".join(problems))
+
+
+def _cause(problem: dict[str, str]) -> str:
+    if problem["type"] == "extra_forbidden":
+        return "there is no such parameter; /docs lists those that there are"
+    return problem["msg"].removeprefix("Value error, ")
 
 
 def log_failure(doing: str, error: Exception) -> None:

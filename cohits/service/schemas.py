@@ -18,6 +18,13 @@ MAX_VIEWS = 10_000  # in one post, which is one transaction
 MAX_ARTICLES = 1_000
 
 
+def _readable(time: Any) -> Any:
+    """Checked with the rest of the request, so that a refusal says which view it was."""
+    if time not in (None, ""):
+        parse_time(time)
+    return time
+
+
 def _someone(user: str) -> str:
     if user.strip() in NO_READER:  # ingest leaves such rows out, and a view that is acknowledged must be kept
         raise ValueError("it names no reader")
@@ -40,7 +47,7 @@ class View(Options):
     user_id: Annotated[Id, AfterValidator(_someone)]
     article_id: Id | None = None
     url: str | None = None
-    time: Time = None
+    time: Annotated[Time, AfterValidator(_readable)] = None
 
     def row(self, arrival: int) -> dict[str, Any]:
         # Read here, since in a batch another client's date could settle what 01/02/2024 means.

@@ -20,7 +20,7 @@ def views(readers=150, articles=60, topics=3, seed=0):
 
 
 def graph_of(rows, columns, times=None, articles=None):
-    return Graph.of(articles or catalogue(), [f"r{at:04}" for at in range(max(rows) + 1)], rows, columns, times)
+    return Graph.of(articles or catalogue(), [f"r{at:04}" for at in range(max(rows) + 1)], rows, columns, times=times)
 
 
 def log(*, timed=True):

@@ -119,7 +119,7 @@ def test_a_graph_from_the_cache_can_be_replayed(tmp_path):
 @given(st.lists(st.lists(st.integers(0, 400), min_size=1, max_size=30), max_size=20), st.integers(1, 80))
 def test_the_window_is_the_same_whether_edges_came_at_once_or_in_steps(steps, limit):
     def window(times, start):
-        graph = Graph.of(catalogue_of({"a": ""}), [""] * len(times), range(len(times)), [0] * len(times), times)
+        graph = Graph.of(catalogue_of({"a": ""}), [""] * len(times), range(len(times)), [0] * len(times), times=times)
         graph, start = within(graph, limit=limit, start=start)
         return sorted(graph.last.tolist()), start
 

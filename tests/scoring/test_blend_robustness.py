@@ -30,7 +30,7 @@ def news():
     columns = (np.searchsorted(born, times) - 1 - random.exponential(4, len(rows)).astype(int)).clip(0)
     columns = np.where(random.random(len(rows)) < 0.7, columns - (columns - rows) % 4, columns).clip(0)
     catalogue = catalogue_of({f"a{at:03}": f"subject{at % 4} word{at}" for at in range(ARTICLES)})
-    return Graph.of(catalogue, [f"u{at:05}" for at in range(READERS)], rows, columns, times)
+    return Graph.of(catalogue, [f"u{at:05}" for at in range(READERS)], rows, columns, times=times)
 
 
 @pytest.fixture(scope="module", params=["built in", "calibrated"])

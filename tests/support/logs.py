@@ -65,7 +65,7 @@ def planted(readers=120, topics=4, per_topic=15, reads=6, *, timed=False, text=T
     topic = np.where(random.random(len(rows)) < 0.9, rows % topics, random.integers(topics, size=len(rows)))
     columns = random.integers(per_topic, size=len(rows)) * topics + topic
     times = (START + random.integers(5 * 86400, size=len(rows))) * 10**6 if timed else None
-    return Graph.of(catalogue_of(words), [f"u{at:05}" for at in range(readers)], rows, columns, times)
+    return Graph.of(catalogue_of(words), [f"u{at:05}" for at in range(readers)], rows, columns, times=times)
 
 
 def extended(graph, *, articles=(), views=()):
@@ -75,7 +75,7 @@ def extended(graph, *, articles=(), views=()):
     for row, column, moment in views:
         rows.append(row), columns.append(column), times.append(moment)
     readers = graph.readers + [f"~{at:06}" for at in range(len(graph.readers), max(rows) + 1)]
-    return Graph.of(catalogue, readers, rows, columns, times)
+    return Graph.of(catalogue, readers, rows, columns, times=times)
 
 
 def records(graph):

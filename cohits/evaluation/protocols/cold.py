@@ -25,7 +25,7 @@ class Cold(ColdOptions, Protocol):
         eligible = random.permutation(np.flatnonzero(graph.activity.reader_degrees >= needed))
         if len(eligible) < 6:
             raise InputError(
-                f"cold needs 6 readers with {needed} articles or more, and the log has {len(eligible)}",
+                f"the cold protocol needs 6 readers with {needed} articles or more, and the log has {len(eligible)}",
                 Message(
                     "load more views, or {} {}",
                     *(("lower", Option("history")) if self.history else ("raise", Option("held_out"))),

@@ -57,9 +57,8 @@ class Paper(PaperOptions, Protocol):
         return self.replaced(readers=len(sizes), min_articles=min(self.min_articles, int(sizes[-1])))
 
     def _too_small(self, graph: Graph, heavy_readers: int) -> InputError:
-        problem = (
-            f"paper needs {self.readers or 2} readers with {self.min_articles} articles or more; found {heavy_readers}"
-        )
+        needed = f"{self.readers or 2} readers with {self.min_articles} articles or more"
+        problem = f"the paper protocol needs {needed}, and the log has {heavy_readers}"
         possible = self.fitted_to(graph)
         changes = [Option(name, value) for name, value in possible if value != getattr(self, name)]
         return InputError(

@@ -29,6 +29,8 @@ _LISTS_AT_ONCE = 2_000
 
 
 class Neo4jQueries:
+    """The reads and writes of `interface.Transaction`, each a named query that `run` sends to the server."""
+
     def __init__(
         self, run: Callable[[str, dict[str, Any]], list[Any]], name: str, saw: Callable[[Metadata], None]
     ) -> None:
@@ -61,8 +63,8 @@ class Neo4jQueries:
 
     def articles(self, ids: list[str], *, text: bool = True) -> list[StoredArticle]:
         return [
-            StoredArticle(**{name: value for name, value in found.items() if value is not None})
-            for [found] in self.rows("articles", ids=ids, text=text, opening=OPENING)
+            StoredArticle(**{name: value for name, value in properties.items() if value is not None})
+            for [properties] in self.rows("articles", ids=ids, text=text, opening=OPENING)
         ]
 
     def keys(self, ids: list[str], url_keys: list[str]) -> list[Key]:
@@ -88,8 +90,8 @@ class Neo4jQueries:
 
     def sample(self, articles: list[str], sampling: Sampling, *, strays: bool) -> list[list[str]]:
         seeds = list(zip(articles, multipliers(articles).tolist(), strict=True))
-        found = dict(self.value("sample", seeds=seeds, strays=strays, **sampling._asdict()))
-        return [found.get(article, []) for article in articles]
+        samples = dict(self.value("sample", seeds=seeds, strays=strays, **sampling._asdict()))
+        return [samples.get(article, []) for article in articles]
 
     def readers_between(self, start: int, end: int) -> list[str]:
         return self.value("readers_between", start=start, end=end)
@@ -111,23 +113,23 @@ class Neo4jQueries:
     def views(self, users: list[str], articles: list[str] | None = None) -> Views:
         wanted = [(user, None) for user in users] if articles is None else _by_reader(users, articles)
         edges, several = self._edges(wanted, None)
-        owners = list(chain.from_iterable(map(repeat, edges.users, edges.lengths)))
+        edge_users = list(chain.from_iterable(map(repeat, edges.users, edges.lengths)))
         times = [[] if time == NO_TIME else [time] for time in edges.last]
-        found = Views(owners, list(edges.articles), times, [0 if some else 1 for some in times])
+        views = Views(edge_users, list(edges.articles), times, [0 if timed else 1 for timed in times])
         for at, all_times, untimed, repeats in several:
-            found.times[at], found.untimed[at] = all_times, untimed
+            views.times[at], views.untimed[at] = all_times, untimed
             if repeats:
-                found.repeats[owners[at], found.articles[at]] = repeats_from(repeats)
-        return found
+                views.repeats[edge_users[at], views.articles[at]] = repeats_from(repeats)
+        return views
 
     def _edges(self, readers: list[tuple[str, Any]], among: list[str] | None) -> tuple[Edges, list[Any]]:
         """The edges less `first` and `counts`; and for those with several views, their place and their views."""
         rows = self.value("edges", readers=readers, among=among, no_time=NO_TIME)
         articles, last = (list(chain.from_iterable(row[part] for row in rows)) for part in (1, 2))
         several, start = [], 0
-        for _, ids, _, some in rows:
+        for _, ids, _, repeated in rows:
             at = start
-            for article, times, untimed, repeats in some:  # in the order of `ids`
+            for article, times, untimed, repeats in repeated:  # in the order of `ids`
                 at = articles.index(article, at)
                 several.append((at, times, untimed, repeats))
             start += len(ids)
@@ -171,9 +173,10 @@ class Neo4jQueries:
     def put_articles(self, articles: list[StoredArticle]) -> None:
         # For people who write Cypher, what is not known is absent.
         rows = [
-            {name: None if value in ("", NO_TIME) else value for name, value in vars(one).items()} for one in articles
+            {name: None if value in ("", NO_TIME) else value for name, value in vars(article).items()}
+            for article in articles
         ]
-        for row, multiplier in zip(rows, multipliers([one.id for one in articles]).tolist(), strict=True):
+        for row, multiplier in zip(rows, multipliers([article.id for article in articles]).tolist(), strict=True):
             row["draw"] = multiplier  # Cypher has no hash, and the Browser's expansion needs it
         self.value("put_articles", articles=rows)
 
@@ -234,5 +237,5 @@ def _by_reader(users: list[str], values: Iterable[Any]) -> list[tuple[str, Any]]
 
 def _stored(views: Views) -> tuple[list[Any], ...]:
     """times, untimed, count and repeats. Each property slows loading, so empty ones are left off."""
-    times, untimed = [some or None for some in views.times], [count or None for count in views.untimed]
+    times, untimed = [timed or None for timed in views.times], [count or None for count in views.untimed]
     return times, untimed, views.counts(), flat_repeats(views)

@@ -8,14 +8,17 @@ from pydantic import BeforeValidator, Field, model_validator
 from cohits.errors import InputError
 from cohits.ingest.options import IngestOptions
 from cohits.messages import Message, Option
-from cohits.options import DryRun, File, ListLength, Options, Period, Placeholder
+from cohits.options import DryRun, File, ListLength, Options, Period, Placeholder, refuse_unknown
 from cohits.scoring.registry import CHOICES, MethodName
 
 _SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".parquet")
 
 
 def _ingest_options(given: Any) -> Any:
-    return IngestOptions.of(**given or {}) if isinstance(given, Mapping | None) else given
+    if not isinstance(given, Mapping | None):
+        return given
+    refuse_unknown(given or {}, IngestOptions.model_fields, "ingest")
+    return IngestOptions.of(**given or {})
 
 
 class RefreshOptions(Options):
