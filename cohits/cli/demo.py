@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
             report = site.ingest(articles, views)
             report.notes.clear()
             print(report)
-            for article in ("a1", "a5"):
+            for article in ("a3", "a5"):
                 [read] = site.store.read.articles([article])
                 print(f"\n$ cohits recommend --read {article} -k 3 --explain    # has read “{read.title}”")
                 print_list(site.recommend(read=[article], k=3, explain=True))
