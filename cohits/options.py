@@ -104,7 +104,9 @@ def _refusal(error: Mapping[str, Any], values: dict[str, Any]) -> InputError:
         return cause
     name = error["loc"][0]
     if cause:
-        return InputError(Message("{} is not valid: {}", Option(name), cause))
+        several = not isinstance(values.get(name), str | float) and isinstance(error["loc"][-1], int)
+        place = f" at position {error['loc'][1]}" if several else ""
+        return InputError(Message("{} is not valid{}: {}", Option(name), place, cause))
     value = values.get(name)
     shown = isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_SHOWN and name != "password"
     _, should, expected = error["msg"].partition("should ")
@@ -131,14 +133,18 @@ def as_id(value: object) -> str:
             return value
     elif (isinstance(value, Integral) and not isinstance(value, bool)) or (isinstance(value, float) and value % 1 == 0):
         return str(int(value))
-    raise InputError("an id or a name is a whole number, or text that is not empty and has no NUL or broken character")
+    if isinstance(value, str):
+        raise InputError("an id or a name must not be empty, nor have a NUL or a broken character")
+    raise InputError(f"an id or a name is text or a whole number, not {type(value).__name__}")
 
 
 def as_tuple(values: Any) -> tuple[Any, ...]:
     """One value stands for a list of one, and None for an empty one."""
     if values is None:
         return ()
-    return (values,) if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable) else tuple(values)
+    if isinstance(values, Mapping) or hasattr(values, "columns"):  # which would stand for its keys
+        raise InputError(f"it takes a list or one column, not a whole {type(values).__name__}")
+    return (values,) if isinstance(values, str | bytes) or not isinstance(values, Iterable) else tuple(values)
 
 
 def _duration(value: Any) -> Any:

@@ -196,7 +196,8 @@ class Site:
         Args:
             users: Readers' ids.
             histories: For each list, the articles just read. With `users`, there is one history for each reader.
-            k, method, explain, exclude, category, max_age: As for `recommend`, and the same for every list.
+            k, method, explain, exclude: As for `recommend`, and the same for every list.
+            category, max_age: The filters of `recommend`.
         """
         asked, metadata = Questions.among(locals()), self.store.read.metadata()
         questions = asked.each()
@@ -221,7 +222,8 @@ class Site:
         Args:
             article: Its id or URL.
             by: Text and shared readers together, the text alone, or the factors of the method mf.
-            k, explain, exclude, category, max_age: As for `recommend`.
+            k, explain, exclude: As for `recommend`.
+            category, max_age: The filters of `recommend`.
 
         Raises:
             NotFoundError: The store has no such article.
@@ -261,7 +263,8 @@ class Site:
         """Return the readers and articles behind the list that `recommend` gives, for NetworkX, a file or Browser.
 
         Args:
-            user, read, k, method, exclude, category, max_age: As for `recommend`.
+            user, read, k, method, exclude: As for `recommend`.
+            category, max_age: The filters of `recommend`.
 
         Raises:
             NotFoundError: There is no history to expand from.

@@ -42,7 +42,7 @@ def duration(value: Duration) -> int:
     elif match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([smhdw])", str(value).strip().lower()):
         micros = round(float(match[1]) * _UNITS[match[2]])
     if not 0 < micros <= 36_500 * DAY:
-        raise InputError(f"{value!r} is not a duration between zero and 100 years, such as 90s, 15m, 2h or 30d")
+        raise InputError(f"{value!r} is not a duration such as 90s, 15m, 2h or 30d, above zero and at most 100 years")
     return micros
 
 

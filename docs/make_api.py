@@ -62,9 +62,13 @@ def function(name: str, node: ast.FunctionDef) -> Iterator[str]:
     text, *sections = re.split(r"\n\n(Args|Raises):\n", ast.get_docstring(node))
     yield from (f"### {name}", f"<!-- not run: a signature -->\n```python\n{signature(name, node)}\n```", text)
     for title, body in zip(sections[::2], sections[1::2], strict=True):
-        entries = (line.strip().split(": ", 1) for line in body.splitlines())
-        rows = ([f"`{names.replace(', ', '`, `')}`", meaning] for names, meaning in entries)
+        rows = ([f"`{names.replace(', ', '`, `')}`", meaning] for names, meaning in entries(body))
         yield table(["Parameter", "Meaning"] if title == "Args" else ["Raises", "When"], rows)
+
+
+def entries(section: str) -> list[list[str]]:
+    """Each entry is "names: meaning", and may go on in lines that are indented further."""
+    return [line.strip().split(": ", 1) for line in re.sub(r"\n {5,}", " ", section).splitlines()]
 
 
 def signature(name: str, node: ast.FunctionDef) -> str:

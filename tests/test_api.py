@@ -79,7 +79,7 @@ def test_evaluate_and_configure_have_a_keyword_for_every_protocol_and_method():
 @pytest.mark.parametrize("function", PUBLIC, ids=lambda function: function.__name__)
 def test_every_parameter_is_explicit_and_documented_and_every_result_is_exported(function):
     described = inspect.getdoc(function).partition("Args:\n")[2].partition("\n\n")[0]
-    names = [name for line in described.splitlines() for name in line.strip().partition(":")[0].split(", ")]
+    names = [name for entry, _ in make_api.entries(described) for name in entry.split(", ")]
     assert sorted(names) == sorted(parameters(function))
     assert not [one for one in parameters(function).values() if one.kind in (one.VAR_KEYWORD, one.VAR_POSITIONAL)]
     assert inspect.signature(function).return_annotation in [*cohits.__all__, "None", "int", "list[str]"]
@@ -124,6 +124,9 @@ finally:
         (lambda site: site.recommend("u", max_age=48), "max_age= is not valid: 48 is not a duration"),
         (lambda site: site.recommend(read=range(1001)), "read= should have at most 1000 items"),
         (lambda site: site.recommend_many(["u"], histories=[]), "must be equally long, not 1 and 0"),
+        (lambda site: site.recommend_many(pd.DataFrame({"user_id": ["u"]})), "one column, not a whole DataFrame"),
+        (lambda site: site.recommend("u", exclude=pl.DataFrame({"id": ["a1"]})), "one column, not a whole DataFrame"),
+        (lambda site: site.recommend_many(["u", 1.5]), "users= is not valid at position 1: an id or a name is text"),
         (lambda site: site.recommend_many(), "give users=, histories= or both"),
         (lambda site: site.ingest(views=[], statuses={"x": "gone"}), "statuses= should be 'published' or 'withdrawn'"),
         (lambda site: site.ingest(views=[], bad_rows=1), "bad_rows= is not valid: a path is"),

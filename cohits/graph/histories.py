@@ -50,10 +50,18 @@ class Histories:
         return row_indices(self.indptr)
 
     @cached_property
-    def last(self) -> tuple[Ints, Ints]:
-        """Each history's last article and its time, each of shape (histories, 1). For an empty one, 0 and NO_TIME."""
-        at = np.where(self.lengths, self.indptr[1:] - 1, -1)[:, None]
-        return np.append(self.articles, 0)[at], np.append(self.times, NO_TIME)[at]
+    def last_articles(self) -> Ints:
+        """The column of each history's last article, of shape (histories, 1). It is 0 for an empty history."""
+        return np.append(self.articles, 0)[self._last_entries]
+
+    @cached_property
+    def last_times(self) -> Ints:
+        """The time of each history's last view, of shape (histories, 1). It is NO_TIME for an empty history."""
+        return np.append(self.times, NO_TIME)[self._last_entries]
+
+    @cached_property
+    def _last_entries(self) -> Ints:
+        return np.where(self.lengths, self.indptr[1:] - 1, -1)[:, None]
 
     def take(self, rows: Ints) -> "Histories":
         indptr, at = take_rows(self.indptr, rows)

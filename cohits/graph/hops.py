@@ -10,7 +10,10 @@ from cohits.graph.sampling import Sampling
 
 
 class Hops(Protocol):
-    """Readers are rows of the whole graph, and articles are its columns."""
+    """Where a method gets the neighbours of nodes from: a store, or the graph in memory.
+
+    Readers are rows of the whole graph, and articles are its columns.
+    """
 
     def readers_of(self, articles: Ints) -> Ints:
         """The readers of each article. A reader comes once for each article."""

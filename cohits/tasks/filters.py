@@ -21,7 +21,10 @@ class Filters(Options):
     max_age: Period | None = Field(default=None, description="Only articles published within, say, 48h or 7d")
 
     def allowed(self, graph: Graph, listed: Mask | None = None) -> Mask:
-        """Return which articles may be shown now, of shape (articles,). `listed` overrules the graph's hidden ones."""
+        """Return which articles may be shown now, of shape (articles,).
+
+        It starts from those that are not hidden: `listed`, if the store knows better than the graph does.
+        """
         import numpy as np  # here, so that --help does not wait for it
 
         catalogue, clock = graph.catalogue, now()

@@ -32,18 +32,15 @@ def in_words(reason: Reason, catalogue: Catalogue, text: str) -> Why:
     title = "" if reason.article is None else f"“{catalogue.titles[reason.article] or source}”"
     count = reason.readers or 0
     readers = f"{'at least ' * reason.at_least}{count:,} reader{'s' * (count != 1)}"
-    sentence = (
-        reason.sentence
-        or {
-            "readers": f"{readers} of {title} also read this",
-            "indirect": "close to other articles that share readers or terms with this history",
-            "next": f"{readers} opened this right after {title}",
-            "terms": f"shares {', '.join(terms) or 'some wording'} with {title}",
-            "trending": f"trending, with {readers} so far",
-            "popular": f"opened by {readers}",
-            "new": "new: nobody has opened it yet",
-        }[reason.kind]
-    )
+    sentence = reason.sentence or {
+        "readers": f"{readers} of {title} also read this",
+        "indirect": "close to other articles that share readers or terms with this history",
+        "next": f"{readers} opened this right after {title}",
+        "terms": f"shares {', '.join(terms) or 'some wording'} with {title}",
+        "trending": f"trending, with {readers} so far",
+        "popular": f"opened by {readers}",
+        "new": "new: nobody has opened it yet",
+    }.get(reason.kind, reason.kind)
     return Why(kind=reason.kind, text=sentence, article_id=source, readers=reason.readers, terms=terms)
 
 

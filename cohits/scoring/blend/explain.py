@@ -30,7 +30,7 @@ def explain(facts: Facts, articles: Ints, *, candidates: Ints, features: Floats,
     explained = []
     for article in articles.tolist():
         given: list[Reason | None] = []
-        for gain in gains.T[candidates == article]:  # there is none for an article that follows the candidates
+        for gain in gains.T[candidates == article]:  # none, if it is on the list only as a filler
             least = max(1e-6, _LEAST_SHARE * gain.max())
             given = [reasons[at](facts, article) for at in np.argsort(-gain, kind="stable") if gain[at] > least]
         explained.append(list(dict.fromkeys(filter(None, given))) or [facts.trending(article)])

@@ -16,7 +16,7 @@ class Facts:
     """Each public method is a signal's `reason`: it takes a recommended article's column and words one fact."""
 
     def __init__(self, graph: Graph, history: Ints, subgraphs: list[Subgraph]) -> None:
-        """The articles of the history that count, oldest first, and the subgraphs that their rows came from."""
+        """Take the history's articles oldest first, each with its subgraph, and keep both newest first."""
         self.graph = graph
         self.history, self.subgraphs = history[::-1], subgraphs[::-1]  # of equal sources, name the latest
 

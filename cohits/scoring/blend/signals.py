@@ -95,7 +95,7 @@ def text(rows: Rows, histories: Histories, weights: Floats) -> Source:
 
 @SourceSignal("links of its neighbours", weight=0.1, reason=Facts.terms, candidate_weight=0.3)
 def links_of_neighbours(rows: Rows, histories: Histories, weights: Floats) -> Source | None:
-    """The rows of each article's nearest by text, by the squared cosine. They stand in where it has few readers."""
+    """The links of the articles nearest in text, times the squared cosine. They help an article with few readers."""
     if rows.graph.timed:
         return None
     index = rows.graph.catalogue.text
@@ -256,14 +256,17 @@ def published_apart(traffic: Traffic, histories: Histories, candidates: Ints) ->
 @HistorySignal("new since")
 def new_since(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
     """How long after the reader's last view it appeared. If that is negative, they could have chosen it before."""
-    last = ((histories.last[1] - traffic.clock) / HOUR).clip(-24 * 365, 0) * traffic.timed
+    last = ((histories.last_times - traffic.clock) / HOUR).clip(-24 * 365, 0) * traffic.timed
     return _signed_log(4 * (traffic.birth_hours[candidates] - last.astype(np.float32)))
 
 
 @HistorySignal("old news", weight=-1.5)
 def old_news(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
-    """Its age, as far as the reader has been away. What their history leads to was news when they left."""
-    away = (histories.asked_at[:, None] - histories.last[1]) / DAY
+    """ln(1 + its age in days) · the days that the reader has been away, up to 2.
+
+    What a returning reader's history leads to was news when they left, and is stale by now.
+    """
+    away = (histories.asked_at[:, None] - histories.last_times) / DAY
     return np.log1p(traffic.hours[candidates] / 24).astype(np.float32) * away.clip(0, 2).astype(np.float32)
 
 
@@ -275,12 +278,12 @@ def trend_apart(traffic: Traffic, histories: Histories, candidates: Ints) -> Flo
 
 @HistorySignal("last article's trend")
 def last_trend(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
-    return traffic.current[histories.last[0]]
+    return traffic.current[histories.last_articles]
 
 
 @HistorySignal("last article's age")
 def last_age(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
-    return np.log1p(traffic.hours[histories.last[0]])
+    return np.log1p(traffic.hours[histories.last_articles])
 
 
 @HistorySignal("traffic")
@@ -301,7 +304,7 @@ def history_popularity(traffic: Traffic, histories: Histories, candidates: Ints)
 
 @HistorySignal("time away")
 def time_away(traffic: Traffic, histories: Histories, candidates: Ints) -> Floats:
-    last = histories.last[1]
+    last = histories.last_times
     return np.log1p(np.maximum(histories.asked_at[:, None] - last, 0) / MINUTE) * (last != NO_TIME) * traffic.timed
 
 
