@@ -17,11 +17,9 @@ from cohits.graph.options import MAX_VIEWS, StoreOptions
 from cohits.graph.snapshot import Snapshots
 from cohits.graph.stores import open_store
 from cohits.graph.stores.interface import Store
-from cohits.ingest.options import IngestOptions
 from cohits.options import as_id, as_path
 from cohits.results import RecommendationLists, Recommendations, SimilarReaders
 from cohits.signatures import Id, Ids, Input, Path, Unset, given, public
-from cohits.tasks.options import ForgetOptions, HideOptions, RemoveOptions, RetainOptions
 from cohits.tasks.question import Question, Questions, SimilarArticles, SimilarUsers
 from cohits.tasks.recommenders import Recommenders
 from cohits.times import Duration
@@ -134,6 +132,8 @@ class Site:
             new_key: The earlier key is lost, so count every visitor as a new reader.
             dry_run: Check the input and say what would be loaded, but change nothing.
         """
+        from cohits.ingest.options import IngestOptions
+
         options = IngestOptions.among(locals())
         if backup is None:
             from cohits.tasks.ingest import ingest
@@ -308,11 +308,10 @@ class Site:
         Raises:
             RefreshRunningError: Another refresh of this store is under way.
         """
-        arguments = locals()
         from cohits.tasks.refresh.options import RefreshOptions
         from cohits.tasks.refresh.run import refresh
 
-        options = RefreshOptions.among(arguments)
+        options = RefreshOptions.among(locals())
         return refresh(self.store, self.snapshots, options)
 
     @public
@@ -448,9 +447,10 @@ class Site:
         Raises:
             NotFoundError: The store lacks one of them, and so none was changed.
         """
-        options = HideOptions.among(locals())
         from cohits.tasks.hide import hide
+        from cohits.tasks.options import HideOptions
 
+        options = HideOptions.among(locals())
         return hide(self.store, options)
 
     @public
@@ -470,9 +470,10 @@ class Site:
             key_file: The key that hashed the addresses, if it is not the default.
             dry_run: Count them, but change nothing.
         """
-        options = ForgetOptions.among(locals())
         from cohits.tasks.erase import forget
+        from cohits.tasks.options import ForgetOptions
 
+        options = ForgetOptions.among(locals())
         self.recommenders.clear()
         return forget(self.store, options)
 
@@ -487,9 +488,10 @@ class Site:
             end: Delete the views before this time.
             dry_run: Count them, but change nothing.
         """
-        options = RemoveOptions.among(locals())
         from cohits.tasks.erase import remove_views
+        from cohits.tasks.options import RemoveOptions
 
+        options = RemoveOptions.among(locals())
         return remove_views(self.store, *options.range, dry_run=options.dry_run)
 
     @public
@@ -500,9 +502,10 @@ class Site:
             period: How long to keep views: a day or more, such as `"90d"`. None keeps them for ever.
             dry_run: Count them, but change nothing.
         """
-        options = RetainOptions.among(locals())
         from cohits.tasks.erase import retain
+        from cohits.tasks.options import RetainOptions
 
+        options = RetainOptions.among(locals())
         return retain(self.store, options.period, dry_run=options.dry_run)
 
     @public

@@ -31,8 +31,17 @@ def whole_commands(sites: Sites, repeats: int) -> Iterator[str]:
     ours, theirs = in_turn(Command([COHITS, "--help"]), IMPORTS, repeats=2 * repeats)
     yield row("`cohits --help`", "", ours, "importing numpy and scipy.sparse", theirs, 1)
     yield from recommending("`cohits recommend`", sites.copy("1x"), repeats, 1 / 3)
+    yield _many(sites.copy("1x"), repeats)
     for name in sites.among("1x", "long texts"):
         yield _refreshing(sites, name, repeats, 3 if name == "1x" else 2)
+
+
+def _many(store: Path, repeats: int) -> str:
+    with cohits.open(store) as site:
+        users = site.graph().readers[::10]
+        works = lambda: site.recommend_many(users), lambda: [site.recommend(user) for user in users]
+        ours, theirs = in_turn(*works, repeats=min(repeats, 3), each=len(users))
+    return row("`recommend_many` for a tenth of the readers, each", "1x", ours, "`recommend` for each", theirs, None)
 
 
 def _refreshing(sites: Sites, name: str, repeats: int, target: float) -> str:

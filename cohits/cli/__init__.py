@@ -1,6 +1,7 @@
 """The command line. Each command is a file with `add_arguments` and `run`, and only the chosen one is imported."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -41,6 +42,7 @@ class _Formatter(logging.Formatter):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(10_000)  # imports make many objects and no garbage, so collecting them only delays the start
     arguments = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console or a pipe may lack Japanese, as cp1252 does
         sys.stdout.reconfigure(errors="backslashreplace")
