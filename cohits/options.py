@@ -110,7 +110,11 @@ def _refusal(error: Mapping[str, Any], values: dict[str, Any]) -> InputError:
     value = values.get(name)
     shown = isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_SHOWN and name != "password"
     _, should, expected = error["msg"].partition("should ")
-    expected = expected.replace(" after validation", "").replace("greater than or equal to", "at least")
+    expected = (
+        expected.partition(", unable")[0]
+        .replace(" after validation", "")
+        .replace("greater than or equal to", "at least")
+    )
     problem = (
         should + expected.replace("less than or equal to", "at most")
         if should
@@ -162,7 +166,8 @@ Id = Annotated[str, BeforeValidator(as_id), Placeholder("ID")]
 Ids = Annotated[tuple[Id, ...], Field(max_length=MAX_IDS, fail_fast=True), BeforeValidator(as_tuple)]
 Names = Annotated[Ids, Placeholder("NAME")]
 Period = Annotated[str | timedelta, PlainValidator(_duration), WithJsonSchema({"type": "string"}), Placeholder("TIME")]
-File = Annotated[Path, PlainValidator(as_path), Placeholder("FILE")]
+# An empty name, as from an unset shell variable, names no file.
+File = Annotated[Path, PlainValidator(lambda value: None if value == "" else as_path(value)), Placeholder("FILE")]
 Count = Annotated[int, Field(ge=1), Placeholder("N")]
 Whole = Annotated[int, Field(ge=0), Placeholder("N")]
 Share = Annotated[float, Field(gt=0, lt=1), Placeholder("SHARE")]

@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from cohits.cli.spelling import flag
-from cohits.options import Options, Placeholder, as_tuple
+from cohits.errors import InputError
+from cohits.options import Options, Placeholder, as_id, as_tuple
 
 Set = TypeVar("Set", bound=Options)
 
@@ -15,12 +16,14 @@ Set = TypeVar("Set", bound=Options)
 def add_flags(
     parser: argparse._ActionsContainer, options: type[Options], *, positional: str = "", but: Collection[str] = ()
 ) -> None:
-    """Add a flag for each option `but` some, and a positional argument for the one named."""
+    """Add a flag for each option `but` some, and a positional argument for the one named, which holds ids."""
     for name, field in options.model_fields.items():
         if name == positional:
             count = "*" if _repeatable(field) else "?"
             metavar = name.removesuffix("s").upper()
-            parser.add_argument(name, nargs=count, default=argparse.SUPPRESS, metavar=metavar, help=_meaning(field))
+            parser.add_argument(
+                name, nargs=count, type=_id, default=argparse.SUPPRESS, metavar=metavar, help=_meaning(field)
+            )
         elif name not in but:
             add_flag(parser, name, field, help_of(field))
 
@@ -48,6 +51,14 @@ def parsed(args: argparse.Namespace, options: type[Set], **more: Any) -> Set:
 def given(args: argparse.Namespace, names: Collection[str]) -> dict[str, Any]:
     """Return the values of those of these flags that were given, as text."""
     return {name: value for name, value in vars(args).items() if name in names}
+
+
+def _id(text: str) -> str:
+    """Checked by argparse, since the set's own error would name a flag that a positional argument does not have."""
+    try:
+        return as_id(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _meaning(field: FieldInfo) -> str:

@@ -66,7 +66,6 @@ class SubgraphNodes:
             chosen.append(replace(best, articles=[article_id for article_id in best.articles if article_id in shown]))
             links.update(best.articles)
         position = {article.id: index for index, article in enumerate(self.articles)}
-        chosen.sort(
-            key=lambda reader: np.mean([position[article_id] for article_id in reader.articles])
-        )  # fewer lines cross
+        # In this order fewer lines cross.
+        chosen.sort(key=lambda reader: np.mean([position[article_id] for article_id in reader.articles]))
         return replace(self, articles=[article for article in self.articles if article.id in shown], readers=chosen)

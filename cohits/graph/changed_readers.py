@@ -23,9 +23,8 @@ class ChangedReaders:
             changed = change_log.since(reads, self._revision, self._stamp)
             self._readers.update(changed.edges.users)
             self._revision, self._stamp = changed.revision, changed.stamps[-1]
-        # A bulk load, an erasure or another store leaves a gap. But the changes may lead past the metadata.
-        if not self._snapshot.precedes(metadata) or (
-            self._revision <= metadata.revision and self._stamp != metadata.stamp
-        ):
+        # A bulk load, an erasure or another store leaves a gap. But the changes may lead past this revision.
+        gap = self._revision <= metadata.revision and self._stamp != metadata.stamp
+        if gap or not self._snapshot.precedes(metadata):
             self._readers = None
         return self._readers

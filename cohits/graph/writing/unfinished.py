@@ -24,14 +24,15 @@ def finish(store: Store, *, scrub: bool = False, shortened: Collection[str] = ()
     what was deleted. Caches are discarded if they hold a forgotten reader, or one of those who were `shortened`.
     """
     moved = 0
-    if shortened:
-        cache.erase(store.cache_file, set(shortened))
+    if scrub or shortened:
+        _discard_caches(store, shortened)
     while noted := store.read.records(UNFINISHED):
         job = min((job for job, _ in noted.values()), key=get_args(Job).index)
         keys = [key for key, (kind, _) in noted.items() if kind == job]
         ids = sorted({item_id for key in keys for item_id in noted[key][1]})
         if job == "erase readers":
             erasing.erase_readers(store, ids)
+            _discard_caches(store, ids)  # before the job counts as done, so that a kill cannot skip it
             scrub = True
         elif job == "adopt views":
             moved += adopting.adopt_views(store, ids)
@@ -42,9 +43,12 @@ def finish(store: Store, *, scrub: bool = False, shortened: Collection[str] = ()
         for batch in batches(keys, _AT_ONCE):
             edit(store, lambda current, done: current.tx.put_records(UNFINISHED, dict.fromkeys(done)), batch)
     if scrub:
-        cache.erase(store.cache_file, Forgotten(store.read))  # first, since a busy store may refuse to be rewritten
         store.scrub()
     return moved
+
+
+def _discard_caches(store: Store, readers: Collection[str]) -> None:
+    cache.erase(store.cache_file, set(readers) or Forgotten(store.read))
 
 
 def _drop_changes(current: Edit, revisions: list[str]) -> bool:
