@@ -32,6 +32,7 @@ from cohits.times import duration
 MAX_K = 1_000
 MAX_IDS = 1_000  # in a visitor's history, or in any other list of ids
 _MOST_KEYS = 30
+_PLAINER = {" after validation": "", "greater than or equal to": "at least", "less than or equal to": "at most"}
 _LONGEST_SHOWN = 100  # characters of a wrong value
 
 
@@ -109,17 +110,10 @@ def _refusal(error: Mapping[str, Any], values: dict[str, Any]) -> InputError:
         return InputError(Message("{} is not valid{}: {}", Option(name), place, cause))
     value = values.get(name)
     shown = isinstance(value, str | int | float) and len(str(value)) <= _LONGEST_SHOWN and name != "password"
-    _, should, expected = error["msg"].partition("should ")
-    expected = (
-        expected.partition(", unable")[0]
-        .replace(" after validation", "")
-        .replace("greater than or equal to", "at least")
-    )
-    problem = (
-        should + expected.replace("less than or equal to", "at most")
-        if should
-        else f"is not valid: {error['msg'].lower()}"
-    )
+    _, should, expected = error["msg"].partition(", unable")[0].partition("should ")
+    for theirs, ours in _PLAINER.items():
+        expected = expected.replace(theirs, ours)
+    problem = should + expected if should else f"is not valid: {error['msg'].lower()}"
     return InputError(Message("{} {}", Option(name, value if shown else None), problem))
 
 
