@@ -16,6 +16,7 @@ from cohits.graph.stores.interface import Edges, Reads, Store
 
 _READERS_AT_ONCE = 200
 
+Visitor = tuple[str | None, Sequence[str]]  # a reader's id, and the articles that they have just read
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -71,9 +72,7 @@ def columns(graph: Graph, ids: Sequence[str]) -> Ints:
     return np.fromiter(map(graph.catalogue.linking.get, ids, repeat(-1)), np.int32, len(ids))
 
 
-def read_histories(
-    reads: Reads, graph: Graph, visitors: Sequence[tuple[str | None, Sequence[str]]]
-) -> tuple[Histories, set[str]]:
+def read_histories(reads: Reads, graph: Graph, visitors: Sequence[Visitor]) -> tuple[Histories, set[str]]:
     """For each reader's id and list of articles just read: their stored views, followed by that list.
 
     Also gives the ids of the articles that the graph does not have.

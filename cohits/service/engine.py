@@ -19,6 +19,8 @@ Rows = list[dict[str, Any]]
 
 
 class Engine:
+    """The model, with a batcher for each method's questions and one for posted views."""
+
     def __init__(self, site: Site, method: str) -> None:
         self.site = site
         self.model = Model(site, method)
@@ -53,10 +55,10 @@ class Engine:
 
     def _answer(self, method: str, asked: list[Question]) -> list[tuple[Recommendations, bool]]:
         """Each answer, and whether to wait for a new fit: its history has a newer article, or the store is new."""
-        current, reads = self.model.histories(method), self.site.store.read
-        recommender, metadata = current.recommender, reads.metadata()
+        (recommender, changed), reads = self.model.fitted(method), self.site.store.read
+        metadata = reads.metadata()
         questions = list(recommender.by_id(asked))
-        histories, unknown = current.of(questions, metadata)
+        histories, unknown = recommender.histories(questions, changed.up_to(metadata, reads))
         replaced = not recommender.snapshot.precedes(metadata)
         behind = [replaced] * len(questions)
         # Only a catalogued article is worth a new fit. Anyone can make up an id, and even post a view of it.

@@ -5,15 +5,16 @@ import math
 import sys
 import threading
 import time
+from typing import NamedTuple
 
 from cohits.errors import StoreError
+from cohits.graph.changed_readers import ChangedReaders
 from cohits.graph.histories import Histories
 from cohits.graph.stores.interface import Metadata
 from cohits.scoring.blend.jit import compile_all
 from cohits.scoring.blend.related import Related
 from cohits.service.calibrator import Calibrator
 from cohits.service.errors import log_failure
-from cohits.service.histories import CurrentHistories
 from cohits.site import Site
 from cohits.tasks.lists import configured
 from cohits.tasks.question import Question
@@ -28,7 +29,20 @@ _SWITCH_SECONDS = 0.0002
 _USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 
+class Fitted(NamedTuple):
+    """A recommender, and the readers whose views are newer than it. Only its method's own thread may ask for those."""
+
+    recommender: Recommender
+    changed: ChangedReaders
+
+    @classmethod
+    def of(cls, recommender: Recommender) -> "Fitted":
+        return cls(recommender, ChangedReaders(recommender.snapshot))
+
+
 class Model:
+    """The served method, which a thread fits again whenever the store has changed."""
+
     def __init__(self, site: Site, method: str) -> None:
         self.site = site
         self.method = method
@@ -46,16 +60,16 @@ class Model:
         self._calibrator.start(lambda: self.recommender().snapshot, blend=method == "blend")
 
     def recommender(self, method: str | None = None) -> Recommender:
-        return self.histories(method).recommender
+        return self.fitted(method).recommender
 
-    def histories(self, method: str | None = None) -> CurrentHistories:
+    def fitted(self, method: str | None = None) -> Fitted:
         """Any method but the served one is fitted on demand, to the same snapshot, and so can be slow to give."""
         (metadata, fitted), store = self._state, self.site.store
         name = method or self.method
         if name not in fitted:
             served, related = fitted[self.method].recommender, name == RELATED
             chosen = Related() if related else configured(name, metadata)
-            fitted[name] = CurrentHistories(Recommender(store, served.snapshot, chosen, whole=related, earlier=served))
+            fitted[name] = Fitted.of(Recommender(store, served.snapshot, chosen, whole=related, earlier=served))
         return fitted[name]
 
     @property
@@ -109,7 +123,7 @@ class Model:
         try:
             recommender = self.site.recommenders.of(self.method, whole=True, metadata=metadata)
             _warm_up(recommender, metadata)
-            self._state = metadata, {self.method: CurrentHistories(recommender)}
+            self._state = metadata, {self.method: Fitted.of(recommender)}
             self.level_at = started
         finally:  # a fit that fails earns its rest too
             sys.setswitchinterval(_USUAL_SWITCH_SECONDS)

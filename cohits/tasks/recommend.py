@@ -1,6 +1,6 @@
 """Answer questions from a snapshot. Histories, and what is hidden, are read from the store every time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from cohits.batching import batches
 from cohits.errors import NotFoundError
 from cohits.graph.arrays import Mask, find
+from cohits.graph.current_histories import current_histories
 from cohits.graph.histories import Histories
-from cohits.graph.live import StoreHops, read_histories
+from cohits.graph.live import StoreHops
 from cohits.graph.matching import match
 from cohits.graph.snapshot import Snapshot
 from cohits.graph.stores.interface import Metadata, Store
@@ -36,6 +37,7 @@ class Recommender:
         self.snapshot = snapshot
         self.graph = snapshot.graph
         self.method = method
+        self.whole = whole
         # Where the graph leaves out old views, the store's hops would reach what the graph's do not.
         hops = None if whole or snapshot.trimmed else StoreHops(store, self.graph)
         self.lists: Lists = Lists(method, self.graph, hops, earlier.lists if earlier and whole else None)
@@ -50,8 +52,10 @@ class Recommender:
     def recommend_each(self, questions: Sequence[Question], metadata: Metadata) -> list[Recommendations]:
         """Answer any number of questions, in batches of bounded size."""
         answers, size = [], _PLACES_AT_ONCE // max((question.k for question in questions), default=1)
+        # For a few lists, asking the store is quicker than loading every edge of the snapshot.
+        changed = () if self.whole and metadata.stamp == self.snapshot.stamp else None
         for batch in map(self.by_id, batches(questions, min(size, 5_000))):
-            answers += self.answer(batch, self.histories(batch)[0], metadata)
+            answers += self.answer(batch, self.histories(batch, changed)[0], metadata)
         return answers
 
     def by_id(self, questions: Sequence[Question]) -> Sequence[Question]:
@@ -70,8 +74,12 @@ class Recommender:
             for question in questions
         ]
 
-    def histories(self, questions: Sequence[Question]) -> tuple[Histories, set[str]]:
-        return read_histories(self.store.read, self.graph, [(question.user, question.read) for question in questions])
+    def histories(
+        self, questions: Sequence[Question], changed: Container[str] | None = None
+    ) -> tuple[Histories, set[str]]:
+        """Return each question's history, and the ids in them that the graph lacks. See `current_histories`."""
+        visitors = [(question.user, question.read) for question in questions]
+        return current_histories(self.store.read, self.snapshot, visitors, changed)
 
     def allowed(self, filters: Filters, metadata: Metadata) -> Mask:
         """Return the articles that pass the filters and are not hidden, even if that came after the snapshot."""

@@ -9,8 +9,8 @@ import pytest
 
 import cohits
 from cohits.errors import StoreUnavailableError
+from cohits.graph.changed_readers import ChangedReaders
 from cohits.service import batcher
-from cohits.service.histories import CurrentHistories
 from cohits.tasks.question import Question
 from tests.service.helpers import view
 from tests.support.logs import with_sample
@@ -56,7 +56,7 @@ def test_histories_are_always_those_in_the_store(address, max_views):
     questions += [Question(user="kim"), Question(), Question(user="reader-3", read=("a1",)), Question(user="reader-50")]
     with cohits.open(address, max_views=max_views) as site:
         recommender = with_sample(site).recommenders.of("popular", whole=True)
-        current = CurrentHistories(recommender)
+        changed = ChangedReaders(recommender.snapshot)
         for change in (
             lambda: None,
             lambda: site.ingest(views=[view("reader-5", "a40", time="2025-07-01"), view("kim", "a1")]),
@@ -67,7 +67,9 @@ def test_histories_are_always_those_in_the_store(address, max_views):
         ):
             change()
             for some in (questions, questions[10:20]):
-                ours, our_unknown = current.of(some, site.store.read.metadata())
+                ours, our_unknown = recommender.histories(
+                    some, changed.up_to(site.store.read.metadata(), site.store.read)
+                )
                 stored, unknown = recommender.histories(some)
                 np.testing.assert_equal(vars(ours), vars(stored))
                 assert our_unknown == unknown

@@ -11,10 +11,10 @@ import numpy as np
 
 from cohits.batching import ahead, batches, without_collections
 from cohits.errors import CohitsError, InputError
-from cohits.graph.arrays import Floats, Ints, find
+from cohits.graph.arrays import Floats, Ints
 from cohits.graph.changed_readers import ChangedReaders
+from cohits.graph.current_histories import current_histories
 from cohits.graph.histories import Histories
-from cohits.graph.live import read_histories
 from cohits.graph.snapshot import Snapshot, Snapshots
 from cohits.graph.stores.interface import Ranked, Store
 from cohits.graph.writing import settings
@@ -155,10 +155,7 @@ class _Refresh:
         return [graph.readers[row] for row in np.flatnonzero(recent).tolist()]
 
     def _histories(self, users: list[str]) -> Histories:
-        rows = find(self.graph.readers, users)
-        if self.snapshot.trimmed or (rows < 0).any():  # what was read must never come back, however long ago
-            return read_histories(self.store.read, self.graph, [(user, ()) for user in users])[0]
-        return self.graph.histories(rows)
+        return current_histories(self.store.read, self.snapshot, [(user, ()) for user in users], changed=())[0]
 
     def _write_lists(self, users: list[str], lists: Lists) -> None:
         options = self.options
