@@ -25,7 +25,7 @@ def current_histories(
     held = rows >= 0
     if held.all():
         return graph.histories(rows), set()
-    live, unknown = read_histories(reads, graph, [visitors[at] for at in np.flatnonzero(~held)])
+    live, unknown = read_histories(reads, graph, [visitors[at] for at in np.flatnonzero(~held).tolist()])
     places = np.argsort(np.argsort(~held, kind="stable"))
     return _joined(graph.histories(rows[held]), live).take(places), unknown
 
