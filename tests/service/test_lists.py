@@ -50,7 +50,7 @@ def test_bad_questions_get_one_message(embedded, serve):
         ("k=0", 422, "query.k"),
         ("k=1001", 422, "1000"),
         ("k=ten", 422, "integer"),
-        ("user=", 422, "not empty"),
+        ("user=", 422, "not be empty"),
         ("user=a%00", 422, "NUL"),
         ("usr=reader-17", 422, "query.usr"),
         ("max_age=soon", 422, "duration"),
