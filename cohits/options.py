@@ -41,20 +41,22 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    @classmethod
-    def of(cls, **values: Any) -> Self:
+    def __init__(self, /, **values: Any) -> None:
         """Check values that come from Python, where text is not a number. Raises `InputError`."""
-        return cls._checked({name: plain(value) for name, value in values.items()}, strict=True)
+        self._checked({name: plain(value) for name, value in values.items()}, strict=True, into=self)
+
+    # As in pydantic's own RootModel. Otherwise the text of a request or a flag would pass through here, and be refused.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
     @classmethod
-    def parsed(cls, values: Mapping[str, Any], owner: str = "this") -> Self:
+    def parsed(cls, values: Mapping[str, Any], owner: str = "") -> Self:
         """Check values that come from a command line or from JSON, where "5" is a number. Raises `InputError`."""
         return cls._checked(dict(values), strict=False, owner=owner)
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> Self:
         """Check those of a function's `locals()` that are options of this set."""
-        return cls.of(**{name: arguments[name] for name in cls.model_fields if name in arguments})
+        return cls(**{name: arguments[name] for name in cls.model_fields if name in arguments})
 
     def given(self) -> dict[str, Any]:
         """Return the values that were given, without the defaults of the others."""
@@ -62,13 +64,13 @@ class Options(BaseModel):
 
     def replaced(self, **changes: Any) -> Self:
         """Return a checked copy with these values changed."""
-        return self.of(**self.given() | changes)
+        return type(self)(**self.given() | changes)
 
     @classmethod
-    def _checked(cls, values: dict[str, Any], *, strict: bool, owner: str = "this") -> Self:
-        refuse_unknown(values, cls.model_fields, owner)
+    def _checked(cls, values: dict[str, Any], *, strict: bool, owner: str = "", into: Self | None = None) -> Self:
+        refuse_unknown(values, cls.model_fields, owner or cls.__name__)
         try:
-            return cls.model_validate(values, strict=strict)
+            return cls.__pydantic_validator__.validate_python(values, strict=strict, self_instance=into)
         except ValidationError as error:
             refusal = _refusal(error.errors()[0], values)
         raise refusal  # out here, so that it does not keep pydantic's error, which quotes every value

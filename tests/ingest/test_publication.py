@@ -103,7 +103,7 @@ def test_a_choice_for_a_status_does_not_turn_a_flag_around():
     rows = [{"id": "a", "status": 1, "deleted": 1}, {"id": "b", "status": 1, "deleted": 0}]
     assert list(Read(rows, statuses={1: "published"}).public) == ["b"]
     assert list(Read(rows, statuses={1: "published", "deleted:1": "published"}).public) == ["a", "b"]
-    assert "VALUE=published" in refusal(rows, statuses={1: "live"})
+    assert "'published' or 'withdrawn'" in refusal(rows, statuses={1: "live"})
 
 
 def test_columns_can_be_chosen_or_set_aside():

@@ -70,7 +70,7 @@ def test_the_zone_applies_only_to_times_without_one():
     read = Read(views=views("2024-01-01 09:00", "2024-01-01T00:00Z", 1704067200), timezone="Asia/Tokyo")
     assert read.pairs["u", "a"] == ([at("2024-01-01")], 0)
     with pytest.raises(InputError, match="timezone="):
-        IngestOptions.of(timezone="Tokyo")
+        IngestOptions(timezone="Tokyo")
 
 
 def test_a_later_shard_settles_day_and_month(tmp_path):

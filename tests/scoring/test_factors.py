@@ -75,3 +75,10 @@ def test_a_list_folds_its_history_in_once(method, monkeypatch):
     monkeypatch.setattr(lists.scorer, "fold_in", lambda histories: calls.append(histories) or fold_in(histories))
     lists.top(Histories.of([[0, 3]]), 10, EVERYTHING)
     assert len(calls) == 1
+
+
+def test_a_method_that_is_made_directly_is_checked_too():
+    with pytest.raises(InputError, match="rank='8' should be a valid integer"):
+        Mf(rank="8")
+    with pytest.raises(InputError, match="Mf has no option ranks=; did you mean rank="):
+        Mf(ranks=8)

@@ -15,4 +15,4 @@ PROTOCOLS: dict[str, type[Protocol]] = {kind.name: kind for kind in (Paper, Cold
 def make(name: str, options: dict[str, Any]) -> Protocol:
     """Return the named protocol, with these options in place of its defaults."""
     refuse_unknown(options, PROTOCOLS[name].model_fields, f"the {name} protocol")
-    return PROTOCOLS[name].of(**options)
+    return PROTOCOLS[name](**options)

@@ -29,7 +29,7 @@ def compression_by_rank(matrix: Any, ranks: Sequence[int], **options: Any) -> li
     It uses the SVD, which no other factors beat. With missing values, or with any `options`, it uses `factorize`.
     """
     for rank in ranks:
-        RankSettings.of(rank=rank)
+        RankSettings(rank=rank)
     objective = Objective.of(matrix, options.get("missing_weight"))
     cells, (height, width) = objective.cells, objective.cells.shape
     if not (len(ranks) and cells.data.any()):

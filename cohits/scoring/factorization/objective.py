@@ -44,7 +44,7 @@ class Objective:
         cells = _stored_cells(matrix)
         if missing_weight is None:
             missing_weight = 1.0 if sparse.issparse(matrix) else 0.0
-        return cls(cells, **dict(LossSettings.of(missing_weight=missing_weight, regularization=regularization)))
+        return cls(cells, **dict(LossSettings(missing_weight=missing_weight, regularization=regularization)))
 
     @property
     def complete(self) -> bool:

@@ -15,7 +15,7 @@ def truncated_svd(matrix: Any, rank: int, *, seed: int = 0) -> Factors:
 
     Dimensions beyond the matrix's own rank are 0.
     """
-    RankSettings.of(rank=rank, seed=seed)
+    RankSettings(rank=rank, seed=seed)
     objective = Objective.of(matrix)
     if not (objective.missing_weight or objective.complete):
         raise InputError("the SVD cannot skip missing values: use factorize")

@@ -18,7 +18,7 @@ def _ingest_options(given: Any) -> Any:
     if not isinstance(given, Mapping | None):
         return given
     refuse_unknown(given or {}, IngestOptions.model_fields, "ingest")
-    return IngestOptions.of(**given or {})
+    return IngestOptions(**given or {})
 
 
 class RefreshOptions(Options):
