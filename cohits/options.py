@@ -131,10 +131,9 @@ def as_id(value: object) -> str:
     if isinstance(value, str):
         if value and "\0" not in value and (value.isascii() or value.encode(errors="replace").decode() == value):
             return value
-    elif (isinstance(value, Integral) and not isinstance(value, bool)) or (isinstance(value, float) and value % 1 == 0):
-        return str(int(value))
-    if isinstance(value, str):
         raise InputError("an id or a name must not be empty, nor have a NUL or a broken character")
+    if (isinstance(value, Integral) and not isinstance(value, bool)) or (isinstance(value, float) and value % 1 == 0):
+        return str(int(value))
     raise InputError(f"an id or a name is text or a whole number, not {type(value).__name__}")
 
 

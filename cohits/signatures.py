@@ -29,13 +29,11 @@ Unset = EllipsisType  # the type of `...`, which stands for a default that depen
 
 def public(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Refuse an unknown keyword with an `InputError` that suggests the right one."""
-    known = frozenset(inspect.signature(function).parameters)
-    offered = [name for name in inspect.signature(function).parameters if name != "self"]
+    known = [name for name in inspect.signature(function).parameters if name != "self"]
 
     @wraps(function)
     def checked(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-        if not known.issuperset(keywords):
-            refuse_unknown(keywords, offered, function.__name__)
+        refuse_unknown(keywords, known, function.__name__)
         return function(*arguments, **keywords)
 
     return checked

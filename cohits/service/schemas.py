@@ -18,11 +18,12 @@ MAX_VIEWS = 10_000  # in one post, which is one transaction
 MAX_ARTICLES = 1_000
 
 
-def _readable(time: Any) -> Any:
-    """Checked with the rest of the request, so that a refusal says which view it was."""
-    if time not in (None, ""):
-        parse_time(time)
-    return time
+def _microseconds(time: Any) -> int | None:
+    """Read with the rest of the request, so that a refusal says which view it was.
+
+    It is not left to ingest, since in a batch another client's date could settle what 01/02/2024 means.
+    """
+    return None if time in (None, "") else parse_time(time)
 
 
 def _someone(user: str) -> str:
@@ -47,11 +48,10 @@ class View(Options):
     user_id: Annotated[Id, AfterValidator(_someone)]
     article_id: Id | None = None
     url: str | None = None
-    time: Annotated[Time, AfterValidator(_readable)] = None
+    time: Annotated[Time, AfterValidator(_microseconds)] = None
 
     def row(self, arrival: int) -> dict[str, Any]:
-        # Read here, since in a batch another client's date could settle what 01/02/2024 means.
-        moment = arrival if self.time in (None, "") else parse_time(self.time)
+        moment = arrival if self.time is None else int(self.time)
         return {"user_id": self.user_id, "article_id": self.article_id, "url": self.url, "time": to_datetime(moment)}
 
 

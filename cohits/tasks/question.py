@@ -19,10 +19,10 @@ class ListOptions(Filters):
     # It is no filter: it is taken off the finished list, so that it cannot reorder the rest.
     exclude: Ids = Field(default=(), description="Articles to leave out, by id or URL")
 
-    def about(self, *, user: str | None = None, read: tuple[str, ...] = ()) -> "Question":
+    def about(self, *, read: tuple[str, ...] = ()) -> "Question":
         """Return the question that asks for such a list for this history, which must have been checked."""
         shared = {name: value for name, value in self if name in _LIST_OPTIONS}
-        return Question.model_construct(user=user, read=read, **shared)
+        return Question.model_construct(read=read, **shared)
 
 
 _LIST_OPTIONS = frozenset(ListOptions.model_fields)
