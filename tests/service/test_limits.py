@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from cohits.service import connections, guard
+from tests.service.box.browsers import PUBLIC
 from tests.service.helpers import ok, view
 from tests.support.logs import wait_until
 
@@ -103,6 +104,23 @@ def test_endless_headers_are_cut_off(client, connect, start, filler):
             connection.sendall(start + filler * (2**20 // len(filler)))
             start = b""
     ok(client.get("/health"))
+
+
+@pytest.mark.parametrize("ending", [b"", b"Connection: close\r\n"])
+def test_a_reply_without_a_body_is_not_held_back(embedded, serve, ending):
+    client = serve(embedded, **PUBLIC)
+    with socket.create_connection(client.service.listeners.public.getsockname(), timeout=3) as connection:
+        connection.sendall(b"HEAD /box.js HTTP/1.1\r\nHost: localhost\r\n" + ending + b"\r\n")
+        reply = connection.recv(2**16)
+    assert reply.startswith(b"HTTP/1.1 200") and reply.endswith(b"\r\n\r\n")
+
+
+def test_a_client_that_asks_first_is_told_to_send_its_body(connect):
+    body = json.dumps([view("kim", "a")]).encode()
+    (connection := connect()).sendall(POST + b"Expect: 100-continue\r\nContent-Length: %d\r\n\r\n" % len(body))
+    assert connection.recv(2**16).startswith(b"HTTP/1.1 100")
+    connection.sendall(body)
+    assert connection.recv(2**16).endswith(b'{"accepted":1}')
 
 
 def test_the_limit_on_a_head(client, connect):
