@@ -4,11 +4,12 @@ import math
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 import orjson
 
+from cohits.batching import batches
 from cohits.errors import StoreError, StoreUnavailableError
 from cohits.graph.sampling import PRIME, Sampling, id_hash, multipliers
 from cohits.graph.stores.interface import (
@@ -33,8 +34,8 @@ _VIEWS = f"SELECT user, article, first_at, last_at, times, untimed, repeats, {_P
 _COLUMNS = list(StoredArticle.__dataclass_fields__)
 _DEFAULTS = {"image": "''", "author": "''", "tags": "'[]'", "expires_at": NO_TIME}  # 0.2.0 left these NULL
 _OR_DEFAULT = {name: f"coalesce({name}, {default})" for name, default in _DEFAULTS.items()}
-_PUT_VIEWS = """REPLACE INTO browsed (user, article, first_at, last_at, count, untimed, draw, times, repeats, prompted)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))"""
+_PUT_VIEWS = "REPLACE INTO browsed (user, article, first_at, last_at, count, untimed, draw, times, repeats, prompted)"
+_VIEW, _VIEWS_AT_ONCE = "(?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))", 64
 # The inner LIMIT keeps it apart, so that only the first readers in its order are checked.
 _SAMPLE = f"""SELECT user FROM (
         SELECT user FROM browsed WHERE article = ?1
@@ -282,7 +283,9 @@ class SqliteQueries:
                 all_times,
             )
             repeats = [flat and _json(flat) for flat in flat_repeats(views)]
-            self.db.executemany(_PUT_VIEWS, zip(*columns, repeats, views.prompted_column(), strict=True))
+            # Several rows a statement, since each statement gives up the interpreter's lock and waits for it again.
+            for rows in batches(zip(*columns, repeats, views.prompted_column(), strict=True), _VIEWS_AT_ONCE):
+                self.db.execute(f"{_PUT_VIEWS} VALUES {', '.join([_VIEW] * len(rows))}", [*chain.from_iterable(rows)])
         return self._create_readers(list(id_hashes))
 
     def delete_views(self, pairs: list[Pair]) -> None:
