@@ -12,6 +12,7 @@ import jwt
 from cohits.errors import InputError
 from cohits.graph import visitors
 from cohits.options import as_id
+from cohits.signing import signature
 
 Kind = Literal["visit", "browser"]
 LONGEST_TOKEN_DAYS = 31
@@ -48,14 +49,14 @@ class Signer:
 
     def read(self, signed: str, *, expired_too: bool = False) -> VisitorId | None:
         """Return the id, if we signed it and it has not expired."""
-        text, _, signature = signed.rpartition(".")
-        if not hmac.compare_digest(signature.encode(), self._signature(text)):
+        text, _, claimed = signed.rpartition(".")
+        if not hmac.compare_digest(claimed.encode(), self._signature(text)):
             return None
         kind, name, expiry = text.split(".")
         return VisitorId(kind, name) if expired_too or time.time() < int(expiry) else None
 
     def _signature(self, text: str) -> bytes:
-        return base64.urlsafe_b64encode(hmac.digest(self._key, text.encode(), "sha256")[:18])
+        return signature(self._key, text.encode(), 18)
 
 
 class ReaderTokens:

@@ -17,18 +17,17 @@ from cohits.graph.histories import Histories
 from cohits.graph.live import Visitor, read_histories
 from cohits.graph.model import Graph
 from cohits.graph.stores.interface import Metadata
-from cohits.results import Recommendations
 from cohits.service.box.pages import Pages, link
 from cohits.service.model import Model
 from cohits.tasks.experiments.assignment import Slot
 from cohits.tasks.placements import saved
+from cohits.tasks.placements.answering import Asked, arrange, on_trial
 from cohits.tasks.question import Question
-from cohits.tasks.recommend import Recommender
+from cohits.tasks.recommend import Recommender, length
 from cohits.times import now
 
 PATIENCE_SECONDS = 0.3  # for the store
 _CACHED = 20_000
-_QUESTION = Question()
 
 
 class Page(NamedTuple):
@@ -87,7 +86,7 @@ class BoxLists:
         names = saved.names(metadata) if len(self.pages) else []
         # Box by box, since each leaves out what those before it show.
         for box in range(max(len(page.placements) for page in pages)):
-            rows, questions = [], []
+            asking: dict[str, dict[int, Asked]] = {}  # by placement, and then by row
             for row, (page, answer) in enumerate(zip(pages, answers, strict=True)):
                 if box >= len(page.placements):
                     continue
@@ -95,27 +94,28 @@ class BoxLists:
                 if (name := slot.variant or slot.placement) in names:
                     # `related` is about the last of `read`, so an unknown page must not be about the one before.
                     read, exclude = visitors[row][1] if answer.article else (), (*page.exclude, *answer.shown)
-                    rows.append(row)
-                    asked = {"placement": name, "read": read, "exclude": exclude, "passed_over": page.passed_over}
-                    questions.append(_QUESTION.model_copy(update=asked))
+                    asking.setdefault(name, {})[row] = Asked(read, exclude, page.passed_over)
                 else:
                     answer.lists.append(None if names else [])
                     answer.ids.append("")
-            lists = recommender.answer(questions, histories.take(np.array(rows, int)), metadata)
-            for row, items in zip(rows, lists, strict=True):
-                self._add(answers[row], items, metadata, heard=pages[row].heard)
+            for name, asked in asking.items():
+                arranger = recommender.arranger(question := _question(name), metadata)
+                theirs = histories.take(np.array(list(asked)))
+                arranged = arrange(arranger, list(asked.values()), theirs, length(question, metadata))
+                for row, shown, new in zip(asked, arranged.columns.tolist(), on_trial(arranger, arranged), strict=True):
+                    self._add(answers[row], shown, new, metadata, heard=pages[row].heard)
         self._note_shown(article for answer in answers for article in answer.shown)
         return answers
 
-    def _add(self, answer: Answer, items: Recommendations, metadata: Metadata, *, heard: bool) -> None:
+    def _add(self, answer: Answer, columns: list[int], new: list[str], metadata: Metadata, *, heard: bool) -> None:
         """Add the list of the answer's last slot. Its id covers only what can be drawn."""
-        drawn, slot = {item.article_id: self._item(item.article_id) for item in items}, answer.slots[-1]
-        items[:] = [item for item in items if drawn[item.article_id]]
+        ids, slot = self.pages.catalogue.ids, answer.slots[-1]
+        drawn = {ids[at]: item for at in columns if at >= 0 and (item := self._item(at))}
         if not heard:
-            slot, items.on_trial = slot._replace(experiment=""), ()
+            slot, new = slot._replace(experiment=""), []
         answer.shown += drawn
-        answer.lists.append(list(filter(None, drawn.values())))
-        answer.ids.append(slot.given(items, metadata).id)
+        answer.lists.append(list(drawn.values()))
+        answer.ids.append(slot.list_id(metadata, list(drawn), new))
 
     def _follow(self, pages: Pages) -> None:
         self.pages, self._article = pages, lru_cache(_CACHED)(pages.article)
@@ -154,15 +154,20 @@ class BoxLists:
         raise StoreUnavailableError("the store is slow to answer")
 
 
+@lru_cache(256)
+def _question(placement: str) -> Question:
+    return Question(placement=placement)
+
+
 def _held(graph: Graph, reader: str | None) -> list[str]:
     """Return a reader's history as the model has it."""
     rows = find(graph.readers, [reader] if reader else [])
     return [graph.catalogue.ids[at] for at in graph.histories(rows[rows >= 0]).articles.tolist()]
 
 
-def _item(catalogue: Catalogue, article: str) -> orjson.Fragment | None:
+def _item(catalogue: Catalogue, at: int) -> orjson.Fragment | None:
     """Return what a box draws of an article, as JSON, or None if there is nothing to link to."""
-    at = catalogue.linking[article]
+    article = catalogue.ids[at]
     if not (url := link(article, catalogue.urls[at])) or not catalogue.catalogued[at]:
         return None
     shown = catalogue.display(at)

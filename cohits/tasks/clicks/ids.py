@@ -5,13 +5,14 @@ import hmac
 import itertools
 import os
 import secrets
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import orjson
 
 from cohits.errors import InputError
 from cohits.graph.stores.interface import Metadata
-from cohits.results import Recommendations
+from cohits.signing import signature
 from cohits.times import HOUR, now
 
 VALID_HOURS = 24
@@ -51,28 +52,24 @@ class _Issuer:
 _issuer = _Issuer()
 
 
-def issue(metadata: Metadata, answer: Recommendations, placement: str, experiment: str = "") -> str:
-    """Return a new id for a list, or nothing for an empty one."""
-    if not (articles := [item.article_id for item in answer[:MOST_POSITIONS]]):
+def issue(metadata: Metadata, slot: tuple[str, str, str], articles: Sequence[str], on_trial: Collection[str]) -> str:
+    """Return a new id for a list, or nothing for an empty one. `slot` has the first three fields of `Shown`."""
+    if not (articles := articles[:MOST_POSITIONS]):
         return ""
-    on_trial = [at for at, article in enumerate(articles) if article in answer.on_trial] if answer.on_trial else []
+    tried = [at for at, article in enumerate(articles) if article in on_trial] if on_trial else []
     which = now() // HOUR, _issuer.name, next(_issuer.numbers)
-    text = _encoded(orjson.dumps((placement, answer.variant or placement, experiment, articles, on_trial, *which)))
+    text = base64.urlsafe_b64encode(orjson.dumps((*slot, articles, tried, *which))).rstrip(b"=")
     return (text + b"." + _signature(metadata, text)).decode()
 
 
 def read(metadata: Metadata, list_id: str) -> Shown:
     """Return what an id holds, or raise InputError."""
-    text, _, signature = list_id.encode(errors="replace").rpartition(b".")
-    if not hmac.compare_digest(signature, _signature(metadata, text)):
+    text, _, claimed = list_id.encode(errors="replace").rpartition(b".")
+    if not hmac.compare_digest(claimed, _signature(metadata, text)):
         raise InputError("that is not the id of a list from this store")
     return Shown(*orjson.loads(base64.urlsafe_b64decode(text + b"==")))
 
 
 def _signature(metadata: Metadata, text: bytes) -> bytes:
     # The store's id is random, is shown nowhere, and is in no backup. So a restored store counts no list again.
-    return _encoded(hmac.digest(metadata.store_id.encode(), text, "sha256")[:15])
-
-
-def _encoded(data: bytes) -> bytes:
-    return base64.urlsafe_b64encode(data).rstrip(b"=")
+    return signature(metadata.store_id.encode(), text, 15)

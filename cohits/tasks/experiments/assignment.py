@@ -1,5 +1,6 @@
 """Which side of an experiment a visitor is on. It is a hash, so every process agrees and nothing is stored."""
 
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from cohits.graph import visitors
@@ -61,5 +62,10 @@ class Slot(NamedTuple):
             answer.clear()
             answer.on_trial = ()
         answer.variant = self.variant
-        answer.id = ids.issue(metadata, answer, self.placement, self.experiment)
+        answer.id = self.list_id(metadata, [item.article_id for item in answer], answer.on_trial)
         return answer
+
+    def list_id(self, metadata: Metadata, articles: Sequence[str], on_trial: Collection[str]) -> str:
+        """Return a new id for a list that is shown in this slot."""
+        slot = self.placement, self.variant or self.placement, self.experiment
+        return ids.issue(metadata, slot, articles, on_trial)
