@@ -12,6 +12,7 @@ from cohits.site import Site
 
 log = logging.getLogger("cohits")
 _AFTER_A_BUG_SECONDS = 300.0
+_TURN_SECONDS = 0.75
 
 
 class Background:
@@ -55,6 +56,23 @@ class Background:
 
 class _Closed(Exception):
     """Ends a step that was under way at `close`."""
+
+
+class Turns:
+    """Lets heavy jobs run one after the other. Two at once leave requests too little of the interpreter."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        """A job that is slow, or that hangs, holds up another only briefly."""
+        taken = self._lock.acquire(timeout=_TURN_SECONDS)
+        try:
+            yield
+        finally:
+            if taken:
+                self._lock.release()
 
 
 class Trouble:

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -14,6 +13,7 @@ from cohits.graph.histories import Histories
 from cohits.graph.stores.interface import Metadata
 from cohits.scoring.blend.jit import compile_all
 from cohits.scoring.placements.rules import OWN_METHODS, Placement
+from cohits.service.background import Turns
 from cohits.service.calibrator import Calibrator
 from cohits.service.errors import log_failure
 from cohits.site import Site
@@ -27,9 +27,6 @@ log = logging.getLogger("cohits")
 RELATED = "related"  # in place of a method's name
 _POLL_SECONDS = 1.0  # from the start of one look at the store to the next
 _QUICK_SECONDS = 2.0
-# A fit lets go of the interpreter's lock at each array step, and may wait this long to get it back.
-_SWITCH_SECONDS = 0.0002
-_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 
 class Fitted(NamedTuple):
@@ -54,6 +51,7 @@ class Model:
         self.method = method
         self.remote = site.store.remote
         self.level_at = 0.0  # the model holds every write made before this time.monotonic()
+        self.turns = Turns()  # for its fits, and for whoever writes what they take in
         self._hurried = False
         self._started_at = -math.inf  # of the fit that is under way
         self._stopped = False
@@ -90,6 +88,10 @@ class Model:
         """Whether a fit is under way that may yet be quick."""
         return time.monotonic() - self._started_at < _QUICK_SECONDS
 
+    def look(self) -> None:
+        """Look at the store now, and not at the next second."""
+        self._wake.set()
+
     def hurry(self) -> None:
         """Someone is waiting for the next fit."""
         self._hurried = True
@@ -106,7 +108,8 @@ class Model:
         while not self._stopped:
             started = time.monotonic()
             try:
-                self._check()
+                with self.turns.take():
+                    self._check()
                 if failing:
                     log.info("The model follows the store again")
                 failing = False
@@ -135,7 +138,6 @@ class Model:
 
     def _fit(self, started: float, metadata: Metadata) -> None:
         self._hurried, self._started_at = False, started
-        sys.setswitchinterval(_SWITCH_SECONDS)
         try:
             recommender = self.site.recommenders.of(self.method, whole=True, metadata=metadata)
             _warm_up(recommender, metadata)
@@ -143,7 +145,6 @@ class Model:
             self._state = metadata, {self.method: Fitted.of(recommender)}
             self.level_at = started
         finally:  # a fit that fails earns its rest too
-            sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
             self._fitted_at, self._started_at = time.monotonic(), -math.inf
             self.fit_seconds = self._fitted_at - started
 

@@ -51,6 +51,7 @@ def routes(engine: Engine) -> APIRouter:
         report = site.ingest(articles=rows, columns=named, dry_run=dry_run)
         if dry_run:
             return {"checked": len(rows)}
+        engine.model.look()
         names = ("added", "changed", "unchanged", "withdrawn")
         return {name: getattr(report, f"articles_{name}") for name in names} | {"left_out": report.left_out.total()}
 

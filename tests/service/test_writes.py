@@ -16,6 +16,16 @@ def lazy(monkeypatch):
     monkeypatch.setattr(model, "rest", lambda seconds, hurried: 0 if hurried else 1e9)
 
 
+def test_a_posted_article_does_not_wait_for_the_next_look(embedded, serve, monkeypatch):
+    client = serve(embedded)
+    monkeypatch.setattr(model, "_POLL_SECONDS", 1e6)
+    level_at = client.engine.model.level_at
+    client.engine.model.look()
+    wait_until(lambda: client.engine.model.level_at > level_at)
+    ok(client.post("/articles", json=[{"article_id": "new", "title": "Moon rover"}]))
+    wait_until(lambda: "new" in client.engine.model.recommender().graph.catalogue.linking)
+
+
 def test_an_empty_store_can_be_filled_by_posts(site, serve):
     client = serve(site)
     assert listed(client, user="kim") == []

@@ -12,7 +12,7 @@ from cohits.graph.writing import arrivals, double_counting, visiting
 from cohits.graph.writing.edit import Edit, edit
 from cohits.graph.writing.forgotten import without_quotations
 from cohits.graph.writing.visiting import PageView
-from cohits.service.background import Trouble, cause
+from cohits.service.background import Trouble, Turns, cause
 from cohits.service.errors import log_failure
 from cohits.site import Site
 from cohits.tasks.clicks import recording
@@ -46,8 +46,8 @@ Waiting = PageView | Event | Arrival | Join | Forget
 class Recorder:
     """Writes in the order of arrival, so a visit's views are in the store before it joins a reader or is forgotten."""
 
-    def __init__(self, site: Site, outcomes: Counter[str]) -> None:
-        self._site, self._outcomes = site, outcomes
+    def __init__(self, site: Site, outcomes: Counter[str], turns: Turns) -> None:
+        self._site, self._outcomes, self._turns = site, outcomes, turns
         self.waiting: deque[Waiting] = deque()
         self._sampler, self._stopped = double_counting.Sampler(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="cohits-recorder", daemon=True)
@@ -71,8 +71,9 @@ class Recorder:
         while not stopping:
             stopping = self._stopped.wait(pause)
             try:
-                while self._write_some() == _AT_ONCE:
-                    pass
+                with self._turns.take():
+                    while self._write_some() == _AT_ONCE:
+                        pass
                 pause = _EVERY_SECONDS
                 trouble.clear()
             except StoreError as error:

@@ -60,7 +60,7 @@ class Visits:
         self._batchers = [Batcher(lists.answer, self._pause) for lists in self.lists]
         self._waiting = [0, 0]
         self._slow: tuple[str, dict[str, bool]] = "", {}
-        self.recorder = Recorder(model.site, self.outcomes)
+        self.recorder = Recorder(model.site, self.outcomes, model.turns)
 
     async def page(self, request: PageRequest, caller: Caller) -> dict[str, Any]:
         """Return the page's lists and the visitor's renewed id, and record the view if it counts."""

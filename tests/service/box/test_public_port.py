@@ -58,6 +58,12 @@ def test_a_view_counts_once_a_visit(site, serve):
     assert site.status().views == SAMPLE_VIEWS + 2
 
 
+def test_a_slow_fit_does_not_keep_views_from_the_store(client, embedded):
+    with client.engine.model.turns.take():
+        Visitor(client).open("a1")
+        wait_until(lambda: embedded.status().views == SAMPLE_VIEWS + 1)
+
+
 def test_boxes_do_not_repeat_each_other(client, embedded):
     embedded.set_placement("factors", method="mf", k=4)
     wait_until(lambda: "factors" in client.get(f"{client.public}/box.js").text)
