@@ -127,6 +127,17 @@ def test_a_whole_site_gives_the_same_articles_as_its_content(tmp_path):
     assert "hugo.yaml: the site's configuration cannot be read" in refusal(tmp_path)
 
 
+def test_yaml_that_the_generators_accept_is_read(tmp_path):
+    post = only(folder(tmp_path, {"a.md": yaml("author:\tKim", "tags: [why?, boats]")}))
+    assert (post.author, post.tags) == ("Kim", ["why?", "boats"])
+
+
+@pytest.mark.parametrize("nested", ["[" * 24_000 + "]" * 24_000, "\n" + "- " * 24_000], ids=["flow", "block"])
+def test_deep_yaml_is_refused(tmp_path, nested):
+    message = refusal(folder(tmp_path, {"a.md": yaml(f"tags: {nested}")}))
+    assert "nested deeper" in message or "maximum nesting" in message  # the latter is a newer libyaml's own
+
+
 @pytest.mark.parametrize(
     ("lines", "published"),
     [

@@ -1,5 +1,6 @@
 """Text and Markdown files, one article each, as in the folder of a static site."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -18,7 +19,7 @@ from cohits.ingest.readers.files import HTML, MARKDOWN, File
 from cohits.ingest.readers.front_matter import Matter, is_off, is_on, text_of
 from cohits.ingest.readers.markup import html_to_text, markdown_to_html
 from cohits.ingest.readers.static_sites.finding import Sites, absolute
-from cohits.ingest.readers.static_sites.generator import DATED_NAME, Generator, Page
+from cohits.ingest.readers.static_sites.generator import DATED_NAME, Generator, Page, is_within
 from cohits.ingest.readers.static_sites.template_tags import without_tags
 from cohits.ingest.readers.values import Unreadable, record_chunks, unwrapped
 from cohits.ingest.table import Table
@@ -56,7 +57,9 @@ def read_documents(
 def _relative(file: File, root: Path) -> Path:
     if file.name == "standard input":
         return Path(file.name)
-    return Path(*(part for part in absolute(file.path).relative_to(root, walk_up=True).parts if part != ".."))
+    path = absolute(file.path)
+    shared = root if is_within(path, root) else Path(os.path.commonpath([path, root]))
+    return Path(*path.parts[len(shared.parts) :])
 
 
 def _record(file: File, relative: Path, sites: Sites, options: IngestOptions) -> dict[str, Any] | Unreadable:

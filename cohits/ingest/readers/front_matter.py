@@ -3,9 +3,10 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from cohits.ingest import limits
 from cohits.ingest.readers.values import cell
 
 Matter = dict[str, Any]  # with keys in lower case
@@ -40,11 +41,22 @@ def parse(text: str, language: str) -> Matter:
     """Read text in "toml", "json" or else YAML. Raises ValueError."""
     import yaml
 
-    parsers = {"toml": tomllib.loads, "json": json.loads}
-    try:  # the base loader builds only text, lists and mappings, so 007 stays 007
-        return table(parsers[language](text) if language in parsers else yaml.load(text, yaml.BaseLoader))
+    parsers: dict[str, Callable[[str], Any]] = {"toml": tomllib.loads, "json": json.loads}
+    try:
+        return table(parsers.get(language, _yaml)(text))
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise ValueError(" ".join(str(error).split())[:200]) from None
+
+
+def _yaml(text: str) -> Any:
+    import yaml
+
+    depth = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):  # loading recurses in C, and could run out of stack
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > limits.NESTING:
+            raise ValueError(f"it is nested deeper than the limit of {limits.NESTING} levels")
+    return yaml.load(text, yaml.CBaseLoader)  # which builds only text, lists and mappings, so 007 stays 007
 
 
 def table(value: Any) -> Matter:

@@ -10,7 +10,7 @@ from cohits.ingest.readers import front_matter
 from cohits.ingest.readers.files import DOCUMENTS, MARKDOWN
 from cohits.ingest.readers.front_matter import Matter, text_of
 from cohits.ingest.readers.static_sites import jekyll, zola
-from cohits.ingest.readers.static_sites.generator import DATED_NAME, Generator, start_of
+from cohits.ingest.readers.static_sites.generator import DATED_NAME, Generator, is_within, start_of
 from cohits.ingest.readers.static_sites.hugo import Hugo
 
 _LANGUAGES = ("toml", "yaml", "yml", "json")
@@ -34,7 +34,7 @@ class Sites:
         whole = {
             site.root
             for path, site in sites.items()
-            if site and self._folder and site.root.is_relative_to(self._folder) and site.holds(absolute(path))
+            if site and self._folder and is_within(site.root, self._folder) and site.holds(absolute(path))
         }
         kept = [
             path

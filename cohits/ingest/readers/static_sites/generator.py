@@ -62,7 +62,7 @@ class Generator(ABC):
 
     def holds(self, path: Path) -> bool:
         """Tell whether a file is where the site keeps its articles."""
-        return path.is_relative_to(self.content)
+        return is_within(path, self.content)
 
     def why_not(self, page: Page) -> str | None:
         """Return why a file is not a public article, apart from its own flags."""
@@ -88,6 +88,11 @@ class Generator(ABC):
             own = self.holds(folder) and matter_in(max(folder.glob("_index.*"), default=None))
             self._sections[folder] = above | {folder: own} if own else above
         return self._sections[folder]
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """As `Path.is_relative_to`, which makes a path of every parent, and took much of a large site's time."""
+    return path.parts[: len(folder.parts)] == folder.parts
 
 
 def matter_in(path: Path | None) -> Matter:

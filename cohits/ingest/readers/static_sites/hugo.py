@@ -16,6 +16,7 @@ from cohits.ingest.readers.static_sites.generator import (
     custom,
     date_parts,
     filled,
+    is_within,
     joined,
     matter_in,
     path_of,
@@ -32,7 +33,7 @@ class Hugo(Generator):
     @override
     def holds(self, path: Path) -> bool:
         folders = (self.content, *self._language_of_folder)
-        return any(path.parts[: len(folder.parts)] == folder.parts for folder in folders)  # is_relative_to is slow
+        return any(is_within(path, folder) for folder in folders)
 
     @override
     def complete(self, page: Page) -> Matter:
@@ -60,27 +61,28 @@ class Hugo(Generator):
         own_host = "baseurl" in table(self._languages.get(language))
         in_subfolder = language != self._default_language or is_on(config.get("defaultcontentlanguageinsubdir"))
         prefix = language if in_subfolder and not own_host else ""
-        values = self._values(page, name)
+        folders = page.place.parts[len(self._folder(page).parts) : -1]
+        section, slug = "".join(folders[:1]), self._slug(page, name)
         if given := page.text("url"):
-            path = filled(given, values) if ":" in given else given
+            path = filled(given, self._values(page, name, section)) if ":" in given else given
             path = path and joined("" if given.startswith("/") else prefix, path)
         else:
-            folders = page.place.relative_to(self._folder(page)).parent.as_posix()
-            pattern = self._pattern(page, config.get("permalinks"), values["section"])
-            path = filled(pattern, values) if pattern else joined(folders.strip("."), values["slugorfilename"], "")
+            pattern = self._pattern(page, config.get("permalinks"), section)
+            path = filled(pattern, self._values(page, name, section)) if pattern else joined(*folders, slug or name, "")
             ugly = config.get("uglyurls")
-            if path and (is_on(ugly) or is_on(table(ugly).get(values["section"]))):
+            if path and (is_on(ugly) or is_on(table(ugly).get(section))):
                 path = path.rstrip("/") + ".html"
             path = path and joined(prefix, self._sanitised(path))
         return path and (base.rstrip("/") + path if own_host else joined(path_of(base), path))
 
-    def _values(self, page: Page, name: str) -> dict[str, str]:
-        """Return what each placeholder of a permalink stands for."""
-        top, slug = self._folder(page), page.text("slug")
+    def _slug(self, page: Page, name: str) -> str:
         sources = [text_of(source).lower() for source in listed(table(self.config.get("frontmatter")).get("date"))]
-        if ":filename" in sources and (dated := DATED_NAME.fullmatch(name)):
-            slug = slug or dated[2] or ""
-        section = "".join(page.place.relative_to(top).parent.parts[:1])
+        dated = DATED_NAME.fullmatch(name) if ":filename" in sources else None
+        return page.text("slug") or (dated and dated[2]) or ""
+
+    def _values(self, page: Page, name: str, section: str) -> dict[str, str]:
+        """Return what each placeholder of a permalink stands for."""
+        top, slug = self._folder(page), self._slug(page, name)
         deepest = max((folder for folder in self.sections(page) if folder.parent != top.parent), default=top / section)
         title = page.text("title")
         return date_parts(page.date, _DATE_PARTS) | {
