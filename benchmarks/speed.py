@@ -9,7 +9,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.rows import box, commands, freshness, growth, http, neo4j, results, scoring, text
+from benchmarks.rows import box, commands, freshness, growth, http, neo4j, results, scoring, sources, text
 from benchmarks.sites import Sites
 from benchmarks.timing import HEADER
 
@@ -23,6 +23,7 @@ GROUPS = {
     "box": box.page_views,
     "results": results.counting,
     "freshness": freshness.under_load,
+    "sources": sources.loading,
     "neo4j": neo4j.against_plain_cypher,
     "growth": growth.tenfold,
     "extremes": growth.extremes,
