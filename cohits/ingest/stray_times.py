@@ -30,6 +30,7 @@ _WANTED = {
 }  # fmt: skip
 _DOUBT = re.compile(r"first|last|prev|next|session|load|etl|export|ingest|insert|updat|modif|初回|最終|前回")
 _ID = re.compile(r"(?:^|[\W_])(?i:id|no|number)$|[a-z](?:Id|ID)$|[^\x00-\x7f](?:ID|番号)$")
+_DATE = re.compile(r"(?<![a-z])date|Date|DATE|日付|日$")
 _CLOCK = re.compile(r"\d\d?[:時]\d\d")
 # A spelling that we cannot read is still a time, and is not dropped silently.
 _YEAR_AND_CLOCK = re.compile(r"(?:\D{0,15}\d\d?\D.{0,15})?(?:19|20)\d\d[^:\d].{0,15}\b\d\d?[:h]\d\d\b.{0,30}")
@@ -95,5 +96,6 @@ def _is_time(text: str, name: str, *, beside_date: bool) -> bool:
             if not _DIGITS.fullmatch(text):
                 return moment != times.NO_TIME
             # Any count or id might pass for a time, above all one as short as a day number of Excel's.
-            return len(text) >= 8 and not _ID.search(name.strip()) and _EARLIEST < moment < times.now() + times.DAY
+            plausible = len(text) >= 8 or _DATE.search(name) is not None
+            return plausible and not _ID.search(name.strip()) and _EARLIEST < moment < times.now() + times.DAY
     return _YEAR_AND_CLOCK.fullmatch(text) is not None

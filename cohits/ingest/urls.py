@@ -17,6 +17,11 @@ _TRACKING = re.compile(
     r"|ref|ref_src|referrer|source|from|cmpid|share|amp|replytocom|fb_.*",
     re.IGNORECASE,
 )
+_CAMPAIGN = re.compile(  # a whole parameter
+    r"(utm_\w+|at_(medium|campaign\w*|custom\d|format|link_\w+|ptr_\w+)|ns_(campaign|mchannel|source|linkname|fee)"
+    r"|xtor)=.*|rss(=.*)?|(mod|partner|emc|src|source|ref|from|via|cmp|cmpid|ito|ncid|ocid|smid)=([^_-]*[_-])?rss.*",
+    re.IGNORECASE,
+)
 _PAGE_NUMBER = re.compile(r"(page|paged|cpage)=\d+", re.IGNORECASE)  # page=about names a page, and stays
 _PAGE = re.compile(r"(?<=[^/])/(?:(?:page/|comment-page-)?\d{1,2}|amp)$")
 _ODD = re.compile("[%?#\x00-\x1f\udc80-\udcff]")
@@ -67,6 +72,14 @@ def url_key(url: str) -> str:
     kept = (pair for pair in pairs if not _TRACKING.fullmatch(pair[0]) and not _PAGE_NUMBER.fullmatch("=".join(pair)))
     query = urlencode(sorted(kept), errors="surrogateescape")
     return f"{path}?{query}" if query else path
+
+
+def without_campaign(link: str) -> str:
+    """Return a feed's link without the parameters that tell the site's analytics that a reader came from the feed."""
+    address, mark, fragment = link.partition("#")
+    page, _, query = address.partition("?")
+    kept = "&".join(part for part in query.split("&") if not _CAMPAIGN.fullmatch(part))
+    return link if kept == query else f"{page}{'?' * bool(kept)}{kept}{mark}{fragment}"
 
 
 def host_of(url: str) -> str:

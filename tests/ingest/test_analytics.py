@@ -185,3 +185,8 @@ def test_a_table_without_a_header_is_called_that(tmp_path, row):
     message = refusal(views=write(tmp_path / "views.csv", f"{row}\n{row}\n"))
     assert "add a header" in message
     assert "'" + row[:3] not in message
+
+
+def test_excels_day_numbers_under_an_unknown_name_are_not_dropped(tmp_path):
+    path = write(tmp_path / "views.csv", "user_id,article_id,candidate,opened_date\nkim,a,45000,45356\n")
+    assert ": 'opened_date' holds times" in refusal(views=path)

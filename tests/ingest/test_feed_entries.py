@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+import cohits
 from tests.ingest.reading import Read, at, write
 
 NAMESPACES = (
@@ -58,6 +59,34 @@ def test_a_fragment_separates_entries_only_if_their_links_have_one(tmp_path):
     listed = [f"<guid>{page}#{n}</guid><link>{page}</link><title>Ferry</title>" for n in (0, 3)]
     live = [f"<guid>{page}#{n}</guid><link>{page}#{n}</link><title>Update</title>" for n in (1, 2)]
     assert list(read(tmp_path, *listed, *live).public) == ["/ferry", f"{page}#1", f"{page}#2"]
+
+
+@pytest.mark.parametrize(
+    ("query", "article_id", "kept"),
+    [
+        ("?at_medium=RSS&amp;at_campaign=rss", "/a?at_campaign=rss&at_medium=RSS", ""),
+        (
+            "?id=%E8%88%B9&amp;utm_source=rss&amp;mod=rss_world#top",
+            "/a?id=%E8%88%B9&mod=rss_world",
+            "?id=%E8%88%B9#top",
+        ),
+        ("?slug=rss-is-back", "/a?slug=rss-is-back", "?slug=rss-is-back"),
+    ],
+)
+def test_a_link_loses_the_feeds_campaign_and_keeps_its_id(tmp_path, query, article_id, kept):
+    (post,) = read(tmp_path, f"<title>Ferry</title><link>https://news.example/a{query}</link>").articles
+    assert (post.id, post.url) == (article_id, f"https://news.example/a{kept}")
+
+
+def test_views_find_an_article_that_was_stored_with_the_feeds_campaign(tmp_path):
+    link = "https://news.example/a?at_medium=RSS"
+    read(tmp_path, f"<title>Ferry</title><link>{link}</link>")
+    with cohits.open(tmp_path / "cohits.db") as site:
+        site.ingest([{"url": link, "title": "Ferry"}], [{"user_id": "kim", "url": "https://news.example/a"}])
+        assert site.ingest(tmp_path / "feed.xml").articles_added == 0
+        site.ingest(views=[{"user_id": "ann", "url": link}])
+        graph = site.graph()
+        assert (graph.catalogue.ids, graph.activity.article_degrees.tolist()) == (["/a?at_medium=RSS"], [2])
 
 
 def test_the_link_behind_a_proxy(tmp_path):

@@ -143,6 +143,16 @@ def test_a_reply_of_ghost_is_a_table_if_columns_are_chosen(tmp_path):
     assert list(Read(path, columns={"article_id": "slug"}).public) == ["ferry"]
 
 
+def test_a_ghost_post_without_html_has_the_text_of_its_tree(tmp_path):
+    link = {"type": "link", "url": "/boats/", "children": [{"type": "extended-text", "text": "<sails>"}]}
+    paragraph = {"type": "paragraph", "children": [{"type": "extended-text", "text": "It "}, link]}
+    cards = [{"type": "image", "src": "/a.jpg"}, {"type": "html", "html": "<p>At dawn.</p>"}]
+    tree = {"root": {"type": "root", "children": [paragraph, *cards]}}
+    post = {"id": "p1", "slug": "ferry", "title": "Ferry", "lexical": json.dumps(tree)}
+    path = write(tmp_path / "posts.json", json.dumps({"posts": [post, post | {"id": "p2", "lexical": "[" * 10**5}]}))
+    assert [post.text or "" for post in Read(path).articles] == ["It <sails>\nAt dawn.", ""]
+
+
 def test_a_reply_of_wordpress(tmp_path):
     locked = WORDPRESS_POST | {"id": 72, "content": {"rendered": "", "protected": True}}
     others = [locked, WORDPRESS_POST | {"id": 73, "status": "draft"}]

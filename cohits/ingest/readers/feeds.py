@@ -23,7 +23,7 @@ from cohits.ingest.readers.shortcodes import without_shortcodes
 from cohits.ingest.readers.values import record_chunks
 from cohits.ingest.readers.wordpress import made_id
 from cohits.ingest.table import Table
-from cohits.ingest.urls import has_anchor, is_picture_address, is_url, post_id, url_key
+from cohits.ingest.urls import has_anchor, is_picture_address, is_url, post_id, url_key, without_campaign
 
 _REFERENCE = re.compile(rb"&#(?:[xX]([0-9a-fA-F]{4,99})|(\d{5,99}));?")
 _MEDIA_PREFIX = re.compile(rb"xmlns:([\w.-]{1,50})\s*=\s*.https?://search\.yahoo\.com/mrss")
@@ -107,6 +107,7 @@ def _records(entries: list[dict[str, Any]], clock: FeedClock, left_out: Counter[
         article_id = _id(guid, entry.get("link")) or made_id(title or "", str(_as_first_read(entry)))
         # FeedBurner and its like put their own address in the link.
         url = next((entry[key] for key in entry if key.endswith("_origlink") and entry[key]), entry.get("link"))
+        url = url and without_campaign(url)  # after the id is made, which must not change
         record: dict[str, Any] = {"article_id": article_id}
         if article_id == post_id(url_key(guid or entry.get("link", ""))):
             record["post_link"] = url

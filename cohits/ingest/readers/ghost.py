@@ -1,8 +1,10 @@
 """Ghost's export file, and the replies of its Content and Admin APIs."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from html import escape
 from typing import Any
@@ -90,6 +92,24 @@ def _plain_text(post: Post) -> str | None:
     return escape(text) if isinstance(text := post.get("plaintext") or post.get("markdown"), str) else None
 
 
+def _from_lexical(post: Post) -> str | None:
+    """Return the text as HTML from the editor's own tree, which is all that the Admin API gives unless asked."""
+
+    def html(node: Any) -> str:
+        if not isinstance(node, dict):
+            return ""
+        if node.get("type") == "linebreak":
+            return "<br>"
+        if not isinstance(children := node.get("children"), list):  # a run of text, or a card
+            return str(node.get("html") or escape(str(node.get("text") or node.get("markdown") or "")))
+        inner = "".join(map(html, children))
+        return inner if node.get("type") in ("link", "autolink") else f"<p>{inner}</p>"
+
+    with suppress(TypeError, ValueError, RecursionError):
+        return html(at(json.loads(post.get("lexical")), "root")) or None  # type: ignore[arg-type]
+    return None
+
+
 def _utc(name: str, post: Post) -> Any:
     """Some versions leave out the zone."""
     return f"{time}Z" if re.fullmatch(r"[\d-]{10}[ T][\d:.]+", str(time := post.get(name))) else time
@@ -101,7 +121,7 @@ LAYOUT = Layout(
         "article_id": ("id", "slug"),
         "title": ("title",),
         "lead": ("custom_excerpt", "excerpt"),
-        "text": (partial(_on_site, "html"), _plain_text),
+        "text": (partial(_on_site, "html"), _plain_text, _from_lexical),
         "url": ("url",),
         "default_url": (lambda post: f"/{post['slug']}/" if post.get("slug") else None,),
         "category": (lambda post: (tags := _tags(post)) and tags[:1],),  # the primary tag

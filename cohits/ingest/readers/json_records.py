@@ -13,6 +13,7 @@ from cohits.ingest.readers.files import File
 from cohits.ingest.readers.markup import html_to_text
 from cohits.ingest.readers.values import Unreadable, record_chunks, unwrapped
 from cohits.ingest.table import Table
+from cohits.ingest.urls import without_campaign
 
 # Numbers keep their digits, since they may be ids. 12.0 is 12.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=lambda text: re.sub(r"\.0+$", "", text), strict=False)
@@ -154,6 +155,8 @@ def _feed_item(item: dict[str, Any], feed: dict[str, Any]) -> dict[str, Any]:
     ours = {
         "text": item.get("content_text") or (html_to_text(html) if isinstance(html, str) else None),
         "edited": item.get("date_modified"),
+        # Without an id, the URL makes one, which must not change.
+        "url": without_campaign(url) if isinstance(url := item.get("url"), str) and item.get("id") else None,
         "author": unwrapped(
             item.get("authors") or item.get("author") or feed.get("authors") or feed.get("author"), "name"
         ),
