@@ -7,6 +7,7 @@ from typing import Any, cast
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from cohits.service.errors import refusal
+from cohits.service.whole_replies import WholeReplies
 
 MAX_HEAD_BYTES = 128 * 2**10
 HEAD_SECONDS = 10.0  # from connecting, or from the last reply, to the end of the next request's headers
@@ -26,33 +27,6 @@ def most_connections() -> int:
     return _MOST_CONNECTIONS if files < 0 else min(_MOST_CONNECTIONS, max(files // 2, files - 512))
 
 
-class _WholeReplies:
-    """A transport that sends a reply's head with its body. Each write costs a system call, and wakes the client."""
-
-    def __init__(self, transport: asyncio.Transport) -> None:
-        self._transport, self._head = transport, b""
-        self.is_closing = transport.is_closing
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
-
-    def write(self, data: bytes) -> None:
-        if not self._head and data.startswith(b"HTTP/1.1 2"):
-            self._head = data
-        else:
-            data, self._head = self._head + data, b""
-            self._transport.write(data)
-
-    def flush(self) -> None:
-        """The reply to HEAD has no body."""
-        if self._head:
-            self.write(b"")
-
-    def close(self) -> None:
-        self.flush()
-        self._transport.close()
-
-
 class LimitedProtocol(HttpToolsProtocol):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
@@ -62,7 +36,7 @@ class LimitedProtocol(HttpToolsProtocol):
         self._overhead = 0  # bytes since the head's start, or since the last bytes of a body
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-        self._replies = _WholeReplies(transport)
+        self._replies = WholeReplies(transport)
         super().connection_made(cast(asyncio.Transport, self._replies))
         self._timer = self.loop.call_later(_LOOK_SECONDS, self._look)
         if len(self.connections) > most_connections():

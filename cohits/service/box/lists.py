@@ -113,7 +113,7 @@ class BoxLists:
         drawn = {ids[at]: item for at in columns if at >= 0 and (item := self._item(at))}
         if not heard:
             slot, new = slot._replace(experiment=""), []
-        answer.shown += drawn
+        answer.shown += [ids[at] for at in columns if at >= 0]
         answer.lists.append(list(drawn.values()))
         answer.ids.append(slot.list_id(metadata, list(drawn), new))
 
