@@ -30,6 +30,7 @@ _SEARCH_STEPS = 1_500_000_000
 _NEIGHBOURS = 32, 480  # of each article: the most that keep all of them within
 _NEIGHBOUR_ENTRIES = 12_000_000
 _STEPS_AT_ONCE = 400_000
+_FEW_SHIFTED = 500  # articles
 _searching = threading.Lock()
 
 
@@ -169,6 +170,8 @@ def _reached(index: TextIndex, touched: Ints, difference: Sparse) -> Mask:
     """The articles whose neighbours may differ, given the `difference` in the postings of the `touched` terms."""
     leading, postings, neighbours, cosines = index.leading, index.leading_postings, index.neighbours, index.cosines
     shifted = np.unique(difference.indices)
+    if len(shifted) > max(_FEW_SHIFTED, len(neighbours) // 20):  # searching anew then costs less than finding out
+        return np.ones(len(neighbours), bool)
     affected = (leading[:, touched] @ abs(difference[:, shifted])).tocsr()  # articles x shifted
     rows, others = row_indices(affected.indptr), shifted[affected.indices]
     now = (leading @ postings[:, shifted]).multiply(affected > 0).tocsr()

@@ -56,6 +56,22 @@ def test_an_index_kept_through_edits_equals_a_fresh_one(tmp_path, monkeypatch, s
     assert spared / 30 > 0.6
 
 
+def test_after_a_large_edit_all_neighbours_are_searched_anew(tmp_path):
+    def articles(numbers, word):
+        return [{"article_id": at, "title": f"{word}{at % 40}x {word}{at % 7}y"} for at in numbers]
+
+    with cohits.open(tmp_path / "site.db") as site:
+        site.ingest(articles(range(4_000), "w"))
+        site.graph().catalogue.text.search(np.arange(4_000))
+        for numbers, word, known in (range(4_000, 4_010), "u", 4_000), (range(4_010, 4_610), "v", 0):
+            site.ingest(articles(numbers, word))
+            kept, fresh = site.graph().catalogue.text, site.snapshots.pull().graph.catalogue.text
+            assert (kept.frequencies["articles"], (kept.lengths >= 0).sum()) == (4_000, known)
+        for index in (kept, fresh):
+            index.search(np.arange(4_610))
+        assert np.array_equal(kept.neighbours, fresh.neighbours)
+
+
 def test_neither_a_hide_nor_an_edit_builds_the_index_again(site, monkeypatch):
     with_sample(site).refresh()
     monkeypatch.setattr(TextIndex, "of", None)
