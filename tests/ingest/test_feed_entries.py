@@ -1,5 +1,6 @@
 """What real feeds do to an entry's text, time, id and link."""
 
+import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -76,6 +77,13 @@ def test_a_fragment_separates_entries_only_if_their_links_have_one(tmp_path):
 def test_a_link_loses_the_feeds_campaign_and_keeps_its_id(tmp_path, query, article_id, kept):
     (post,) = read(tmp_path, f"<title>Ferry</title><link>https://news.example/a{query}</link>").articles
     assert (post.id, post.url) == (article_id, f"https://news.example/a{kept}")
+
+
+def test_so_does_a_json_feeds(tmp_path):
+    item = {"id": "7", "title": "Ferry", "url": "https://news.example/a?at_medium=feed"}
+    feed = {"version": "https://jsonfeed.org/version/1.1", "items": [item]}
+    (post,) = Read(write(tmp_path / "feed.json", json.dumps(feed))).articles
+    assert (post.id, post.url) == ("7", "https://news.example/a")
 
 
 def test_views_find_an_article_that_was_stored_with_the_feeds_campaign(tmp_path):
