@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import override
@@ -62,13 +62,15 @@ class Hugo(Generator):
         in_subfolder = language != self._default_language or is_on(config.get("defaultcontentlanguageinsubdir"))
         prefix = language if in_subfolder and not own_host else ""
         folders = page.place.parts[len(self._folder(page).parts) : -1]
-        section, slug = "".join(folders[:1]), self._slug(page, name)
+        section = "".join(folders[:1])
         if given := page.text("url"):
             path = filled(given, self._values(page, name, section)) if ":" in given else given
             path = path and joined("" if given.startswith("/") else prefix, path)
         else:
-            pattern = self._pattern(page, config.get("permalinks"), section)
-            path = filled(pattern, self._values(page, name, section)) if pattern else joined(*folders, slug or name, "")
+            if pattern := self._pattern(page, config.get("permalinks"), section):
+                path = filled(pattern, self._values(page, name, section))
+            else:
+                path = joined(*folders, self._slug(page, name) or name, "")
             ugly = config.get("uglyurls")
             if path and (is_on(ugly) or is_on(table(ugly).get(section))):
                 path = path.rstrip("/") + ".html"
@@ -121,7 +123,7 @@ class Hugo(Generator):
 
     def _folder(self, page: Page) -> Path:
         """Return the folder of content that has the page."""
-        return max(filter(page.path.is_relative_to, self._language_of_folder), default=self.content)
+        return max(filter(partial(is_within, page.path), self._language_of_folder), default=self.content)
 
     def _sanitised(self, path: str) -> str:
         if is_on(self.config.get("removepathaccents")):
