@@ -97,6 +97,18 @@ def test_views_find_an_article_that_was_stored_with_the_feeds_campaign(tmp_path)
         assert (graph.catalogue.ids, graph.activity.article_degrees.tolist()) == (["/a?at_medium=RSS"], [2])
 
 
+@pytest.mark.parametrize("stored_id", ["https://news.example/a#0", "7"])
+def test_nor_is_one_loaded_again_that_was_stored_under_another_id(tmp_path, stored_id):
+    link = "https://news.example/a?at_medium=RSS"
+    read(tmp_path, f"<guid>https://news.example/a#3</guid><title>Ferry</title><link>{link}</link>")
+    with cohits.open(tmp_path / "cohits.db") as site:
+        site.ingest([{"article_id": stored_id, "url": link, "title": "Ferry"}])
+        for _ in range(2):  # the first load changes its URL
+            assert site.ingest(tmp_path / "feed.xml").articles_added == 0
+        catalogue = site.graph().catalogue
+        assert (catalogue.ids, catalogue.urls) == ([stored_id], ["https://news.example/a"])
+
+
 def test_the_link_behind_a_proxy(tmp_path):
     links = (
         "<link>http://proxy.example/~r/a/~3/X/</link><feedburner:origLink>https://news.example/a</feedburner:origLink>"

@@ -10,7 +10,16 @@ from dataclasses import replace
 
 from cohits.graph.stores.interface import Reads, StoredArticle
 from cohits.ingest.records import Article
-from cohits.ingest.urls import PostId, has_anchor, host_distance, id_with_host, is_url, site_of, url_key
+from cohits.ingest.urls import (
+    PostId,
+    has_anchor,
+    host_distance,
+    id_with_host,
+    is_url,
+    site_of,
+    url_key,
+    without_campaign,
+)
 from cohits.times import NO_TIME
 
 _MOST_COMPARED = 20  # a path on more hosts than this is a common one, and shows no move
@@ -73,6 +82,11 @@ def _full_id(row: Article) -> str:
     return row.id.with_host if isinstance(row.id, PostId) else id_with_host(row.url or "", row.id)
 
 
+def _keys(path: str) -> set[str]:
+    """An id keeps a feed's campaign parameters, while the stored article's URL may or may not have lost them."""
+    return {path, without_campaign(path)}
+
+
 class _Pages:
     """The articles that some rows may describe. Those that only this load has are not `catalogued`."""
 
@@ -81,7 +95,7 @@ class _Pages:
         self._by_key: dict[str, dict[str, StoredArticle]] = defaultdict(dict)
         self._by_site: dict[tuple[str, str], dict[str, StoredArticle]] = defaultdict(dict)
         ids = {article_id for row in rows for article_id in (str(row.id), _full_id(row))}
-        keys = reads.keys(list(ids), list({row.id for row in rows if row.id.startswith("/")}))
+        keys = reads.keys(list(ids), list({key for row in rows if row.id.startswith("/") for key in _keys(row.id)}))
         self._waiting = {key.id for key in keys if not key.catalogued}
         for article in reads.articles([key.id for key in keys if key.catalogued], text=False):
             self._index(article)
@@ -102,11 +116,12 @@ class _Pages:
             return [full]
         holder = self._by_id.get(own)
         # An anchor marks one entry of a live blog, and some feeds link every entry to the front page.
-        is_page = own == url_key(row.url or "") != "/" or _PROXY_LINK.search(own)
-        on_page = self._by_key[own].values() if is_page else ()
-        if len(on_page) > _MOST_COMPARED:
-            on_page = self._by_site[site_of(row.url or ""), own].values()
-        others = [article for article in on_page if not has_anchor(article.url)]
+        keys, page = _keys(own), url_key(row.url or "")
+        is_page = (page in keys and page != "/") or _PROXY_LINK.search(own)
+        pages = [self._by_key[key] for key in keys if is_page]
+        if sum(map(len, pages)) > _MOST_COMPARED:
+            pages = [self._by_site[site_of(row.url or ""), key] for key in keys]
+        others = [article for on_page in pages for article in on_page.values() if not has_anchor(article.url)]
         if not (found := same_article(row, [*others, holder] if holder else others)):
             return [full if holder or full in self._waiting else own]
         guid = found.id.partition("#")[0] + "#"

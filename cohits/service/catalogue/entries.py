@@ -18,7 +18,7 @@ from cohits.ingest.options import IngestOptions
 from cohits.ingest.readers.files import MARKDOWN, File
 from cohits.ingest.readers.formats import format_of, kind_of
 from cohits.ingest.records import Article
-from cohits.ingest.urls import DefaultUrl, resolved, url_key
+from cohits.ingest.urls import DefaultUrl, resolved, url_key, without_campaign
 from cohits.service.catalogue.fetching import Answer
 
 
@@ -100,7 +100,9 @@ def _decodes(body: bytes, encoding: str) -> bool:
 def _absolute(row: Article, base: str) -> Article:
     # A default path stays one, so that it still gives way to a stored URL.
     if row.url and not isinstance(row.url, DefaultUrl) and (url := resolved(row.url, base)) != row.url:
-        row = replace(row, url=url, id=url_key(url) if row.id == url_key(row.url) else row.id)
+        made_of_link = url_key(row.url) in (row.id, without_campaign(row.id))
+        path, query = url_key(url).partition("?")[0], "".join(row.id.partition("?")[1:])  # with the feed's campaign
+        row = replace(row, url=url, id=path + query if made_of_link else row.id)
     page = resolved(row.url or "", base)
     return replace(
         row,

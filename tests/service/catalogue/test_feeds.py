@@ -6,10 +6,14 @@ import time
 from email.utils import formatdate
 from itertools import pairwise
 
+import httpx
 import pytest
 
 from cohits.errors import InputError
+from cohits.ingest.options import IngestOptions
 from cohits.service.catalogue import Feeds
+from cohits.service.catalogue.entries import read_entries
+from cohits.service.catalogue.fetching import Answer
 from tests.ingest import test_platforms as platforms
 from tests.support.logs import wait_until
 
@@ -276,3 +280,11 @@ def test_a_sitemap_updates_the_article_on_its_own_host(local, web, running):
     running(feeds(local, web))
     wait_until(lambda: stored(local, "news").title == "Sea & sky")
     assert (ids(local), stored(local, "en").title) == ({"en", "news"}, "A")
+
+
+@pytest.mark.parametrize(("query", "kept"), [("", ""), ("?id=5", "?id=5"), ("?at_medium=RSS", "")])
+def test_an_id_that_is_made_of_a_relative_link_keeps_its_query(query, kept):
+    body = f'<rss version="2.0"><channel><item><title>Ferry</title><link>ferry{query}</link></item></channel></rss>'
+    answer = Answer(200, httpx.URL("https://news.example/news/feed"), httpx.Headers(), body.encode())
+    (row,) = read_entries(answer, "feed", IngestOptions()).articles
+    assert (row.id, row.url) == (f"/news/ferry{query}", f"https://news.example/news/ferry{kept}")
